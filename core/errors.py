@@ -1,0 +1,34 @@
+"""The refusals that the command line, the pages and the API each turn into their own kind of answer."""
+
+from typing import Any
+
+from core.text import Text
+
+
+class RefusedError(Exception):
+    """Something was not done, for a reason that the person can read and act on."""
+
+    def __init__(self, reason: Text) -> None:
+        super().__init__(str(reason))
+        self.reason = reason
+
+
+class InputError(RefusedError):
+    """A file or value cannot be used: exit 2, or HTTP 400. `field` names the input at fault, where one is."""
+
+    def __init__(self, reason: Text, *, field: str | None = None) -> None:
+        super().__init__(reason)
+        self.field = field
+
+
+class NotAllowedError(RefusedError):
+    """The person's role does not include this action: HTTP 403."""
+
+
+class ConflictError(RefusedError):
+    """The object is not in a state that allows this: HTTP 409, with `code` and `details` in the body."""
+
+    def __init__(self, reason: Text, *, code: str, **details: Any) -> None:
+        super().__init__(reason)
+        self.code = code
+        self.details = details

@@ -1,0 +1,52 @@
+"""What an evaluation answers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from core.text import Text
+
+
+class Outcome(StrEnum):
+    PASS = "pass"  # noqa: S105
+    FAIL = "fail"
+    NOT_APPLICABLE = "not_applicable"
+    UNKNOWN = "unknown"
+    ERROR = "error"
+
+
+class Target(NamedTuple):
+    """One check on one value. `event` is "" and `instance` 0 where the project has none."""
+
+    check: str
+    subject: str
+    event: str
+    form: str
+    instance: int
+    field: str
+
+
+class Failure(NamedTuple):
+    target: Target
+    rule_class: str
+    severity: str
+    value: str  # as stored, "" when blank; a checkbox's ticked codes joined by commas
+    message: Text  # quotes no value of a field marked as an identifier
+    site: str
+
+
+class Unevaluated(NamedTuple):
+    field: str
+    check: str
+    reason: Text
+    rows: int
+
+
+@dataclass
+class Evaluation:
+    failures: list[Failure] = field(default_factory=list)  # one for each target, in the order of the rows
+    unevaluated: list[Unevaluated] = field(default_factory=list)
+    counts: Counter[Outcome] = field(default_factory=Counter)  # pass, fail, unknown and error, over all checks and rows
+    # The outcome of each target that the caller asked about. One whose row, field or check is gone is left out.
+    watched: dict[Target, Outcome] = field(default_factory=dict)
