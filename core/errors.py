@@ -8,13 +8,15 @@ from core.text import Text
 class RefusedError(Exception):
     """Something was not done, for a reason that the person can read and act on."""
 
+    http_status = 400
+
     def __init__(self, reason: Text) -> None:
         super().__init__(str(reason))
         self.reason = reason
 
 
 class InputError(RefusedError):
-    """A file or value cannot be used: exit 2, or HTTP 400. `field` names the input at fault, where one is."""
+    """A file or value cannot be used. `field` names the input at fault, where one is."""
 
     def __init__(self, reason: Text, *, field: str | None = None) -> None:
         super().__init__(reason)
@@ -22,11 +24,15 @@ class InputError(RefusedError):
 
 
 class NotAllowedError(RefusedError):
-    """The person's role does not include this action: HTTP 403."""
+    """The person's role does not include this action."""
+
+    http_status = 403
 
 
 class ConflictError(RefusedError):
-    """The object is not in a state that allows this: HTTP 409, with `code` and `details` in the body."""
+    """The object is not in a state that allows this. The API passes on `code` and `details`."""
+
+    http_status = 409
 
     def __init__(self, reason: Text, *, code: str, **details: Any) -> None:
         super().__init__(reason)

@@ -1,0 +1,38 @@
+from functools import cached_property
+from typing import Any, Generic, TypeVar, cast
+
+from django.shortcuts import get_object_or_404
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+
+from core.models import User, Workspace
+
+W = TypeVar("W", bound=Workspace)
+
+
+class ApiView(GenericAPIView[Any]):
+    @property
+    def user(self) -> User:
+        return cast("User", self.request.user)
+
+    def valid(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
+        """The request's body, or a 400 that names what is wrong with it."""
+        body = serializer(data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
+
+
+class WorkspaceApiView(ApiView, Generic[W]):
+    """A route under the protocol or study `pk`. For anyone but a member it does not exist, whatever the method."""
+
+    model: type[W]
+
+    @cached_property
+    def workspace(self) -> W:
+        return get_object_or_404(self.model.visible_to(self.user), pk=self.kwargs["pk"])
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if "pk" in self.kwargs:  # absent while the OpenAPI document is generated
+            _ = self.workspace

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.utils.translation import get_language
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from core.errors import ConflictError, InputError, RefusedError
+
+
+def answer(error: Exception, context: dict[str, Any]) -> Response | None:
+    if not isinstance(error, RefusedError):
+        return exception_handler(error, context)
+    body: dict[str, Any] = {"detail": error.reason.render(get_language())}
+    if isinstance(error, InputError) and error.field:
+        body["field"] = error.field
+    if isinstance(error, ConflictError):
+        body |= {"code": error.code, **error.details}
+    return Response(body, status=error.http_status)

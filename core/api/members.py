@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import selectors
+from core.actions import members
+from core.api.base import WorkspaceApiView
+from core.models import AuditEvent, Membership, Workspace
+from core.roles import Role
+
+
+class MemberSerializer(serializers.Serializer[Membership]):
+    id = serializers.IntegerField(read_only=True)
+    username = serializers.CharField(source="user.username", max_length=150)
+    role = serializers.ChoiceField([role.value for role in Role])
+
+
+class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
+    actor = serializers.CharField(source="actor.username", allow_null=True, help_text="Null for the system.")
+
+    class Meta:
+        model = AuditEvent
+        fields = ["id", "at", "actor", "action", "target", "before", "after", "reason"]
+
+
+class Members(ListModelMixin, WorkspaceApiView[Workspace]):
+    model = Workspace
+    serializer_class = MemberSerializer
+
+    def get_queryset(self) -> QuerySet[Membership]:
+        return selectors.members(self.workspace)
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.list(request)
+
+    def post(self, request: Request, pk: int) -> Response:
+        """Adds a member, or changes the role of one."""
+        body = self.valid(MemberSerializer)
+        member = members.set_role(self.workspace, by=self.user, username=body["user"]["username"], role=body["role"])
+        return Response(MemberSerializer(member).data, status=201)
+
+
+class Member(WorkspaceApiView[Workspace]):
+    model = Workspace
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int, member_id: int) -> Response:
+        member = get_object_or_404(self.workspace.memberships, pk=member_id)
+        members.remove_member(self.workspace, by=self.user, member=member)
+        return Response(status=204)
+
+
+class AuditTrail(ListModelMixin, WorkspaceApiView[Workspace]):
+    model = Workspace
+    serializer_class = AuditEventSerializer
+
+    def get_queryset(self) -> QuerySet[AuditEvent]:
+        return selectors.audit_trail(self.workspace)
+
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        return self.list(request)
+
+
+def workspace_routes(prefix: str, model: type[Workspace]) -> list[URLPattern]:
+    return [
+        path(f"{prefix}/<int:pk>/members/", Members.as_view(model=model)),
+        path(f"{prefix}/<int:pk>/members/<int:member_id>/", Member.as_view(model=model)),
+        path(f"{prefix}/<int:pk>/audit/", AuditTrail.as_view(model=model)),
+    ]

@@ -1,0 +1,174 @@
+"""The outbox: enqueue, claim, retry and sweep. Delivery is at least once, so every handler must be repeatable."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from core.models import Job
+
+LEASE = timedelta(seconds=30)
+WAKE_AGAIN = timedelta(seconds=20)
+RETRY_DELAY = timedelta(seconds=2)
+MAX_ATTEMPTS = 3
+
+logger = logging.getLogger(__name__)
+Work = Callable[[Job], None]
+
+
+class LeaseLostError(Exception):
+    """The job was given to another worker, so this one must not commit."""
+
+
+@dataclass(frozen=True)
+class _Handler:
+    work: Work
+    give_up: Work
+
+
+_handlers: dict[str, _Handler] = {}
+_current: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+def handler(kind: str, *, give_up: Work) -> Callable[[Work], Work]:
+    """Registers the work for a kind of job. `give_up` marks the failure for users once the attempts are spent."""
+
+    def register(work: Work) -> Work:
+        _handlers[kind] = _Handler(work, give_up)
+        return work
+
+    return register
+
+
+def enqueue(kind: str, payload: dict[str, Any], *, queue: str = "default", lock_key: str = "") -> Job:
+    """Call inside an action. Jobs that share a lock key run one at a time, oldest first."""
+    job = Job.objects.create(
+        kind=kind, payload=payload, queue=queue, lock_key=lock_key, due_at=timezone.now() + WAKE_AGAIN
+    )
+    transaction.on_commit(partial(_wake, job))
+    return job
+
+
+def report_progress(job: Job, **progress: Any) -> None:
+    """Stores how far the work is, for a page that opens while it runs."""
+    if not _held(job).update(progress=progress):
+        raise LeaseLostError
+
+
+def confirm_lease() -> None:
+    """Inside a worker's transaction: keeps the job's row locked until the commit, or refuses a worker that lost it."""
+    job = _current.get()
+    if job and not _renew(job):
+        raise LeaseLostError
+
+
+def perform(job_id: int) -> None:
+    job = _claim(job_id)
+    if job is None:
+        return
+    token = _current.set(job)
+    try:
+        with _heartbeat(job), suppress(LeaseLostError):
+            _attempt(job)
+    finally:
+        _current.reset(token)
+    if job.lock_key and (following := _waiting(job.lock_key).filter(attempts=0).first()):
+        _wake(following)
+
+
+def sweep() -> None:
+    """Takes jobs back from dead workers, and wakes those whose message was lost or whose retry is due."""
+    now = timezone.now()
+    overdue = Job.objects.filter(due_at__lte=now)
+    overdue.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED)
+    for job in overdue.filter(state=Job.State.QUEUED).order_by("pk"):
+        if overdue.filter(pk=job.pk, state=Job.State.QUEUED).update(due_at=now + WAKE_AGAIN):
+            _wake(job)
+
+
+def resume() -> None:
+    """For the start of the only process that runs jobs: nothing can still be running, so no lease is waited out."""
+    Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).update(due_at=timezone.now())
+    sweep()
+
+
+def _wake(job: Job) -> None:
+    try:
+        current_app.send_task("core.perform", [job.pk], queue=job.queue, retry=False)
+    except Exception:
+        logger.exception("Could not wake a worker for %s; the sweep will try again", job)
+
+
+def _waiting(lock_key: str) -> QuerySet[Job]:
+    return Job.objects.filter(lock_key=lock_key, state=Job.State.QUEUED).order_by("pk")
+
+
+def _held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+
+def _renew(job: Job) -> bool:
+    return bool(_held(job).update(due_at=timezone.now() + LEASE))
+
+
+def _claim(job_id: int) -> Job | None:
+    queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
+    job = queued.first()
+    if job is None or (job.lock_key and _waiting(job.lock_key).filter(pk__lt=job.pk).exists()):
+        return None
+    try:
+        with transaction.atomic():
+            won = queued.filter(attempts=job.attempts).update(
+                state=Job.State.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE, progress={}
+            )
+    except IntegrityError:  # another job holds the lock key, and wakes this one when it ends
+        return None
+    job.attempts += 1
+    return job if won else None
+
+
+def _attempt(job: Job) -> None:
+    # A job that kills its worker raises nothing, and arrives here with its attempts already spent.
+    if job.attempts <= MAX_ATTEMPTS:
+        try:
+            _handlers[job.kind].work(job)
+        except LeaseLostError:
+            raise
+        except Exception as error:
+            logger.exception("%s failed on attempt %d", job, job.attempts)
+            _held(job).update(error=type(error).__name__)
+        else:
+            _held(job).update(state=Job.State.DONE, progress={})
+            return
+    if job.attempts < MAX_ATTEMPTS:
+        _held(job).update(state=Job.State.QUEUED, due_at=timezone.now() + RETRY_DELAY * job.attempts)
+    else:
+        _handlers[job.kind].give_up(job)
+        _held(job).update(state=Job.State.FAILED)
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(LEASE.total_seconds() / 3):
+            with suppress(DatabaseError):  # the next beat tries again, well inside the lease
+                _renew(job)
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -1,0 +1,46 @@
+"""Publishes frames to the open pages of a protocol or study. The database stays the truth; a frame may be lost."""
+
+import asyncio
+import logging
+from functools import partial
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from channels.layers import InMemoryChannelLayer, get_channel_layer
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+
+
+class ServerLoopLayer(InMemoryChannelLayer):  # type: ignore[misc]
+    """In-memory queues belong to the server's event loop, so a worker thread's frames are handed over to it."""
+
+    loop: asyncio.AbstractEventLoop | None = None
+
+    async def group_add(self, group: str, channel: str) -> None:
+        self.loop = asyncio.get_running_loop()
+        await super().group_add(group, channel)
+
+    async def group_send(self, group: str, message: dict[str, Any]) -> None:
+        if self.loop is not None and self.loop.is_running():
+            await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(super().group_send(group, message), self.loop))
+
+
+def group_name(workspace_id: int) -> str:
+    return f"workspace.{workspace_id}"
+
+
+def publish(workspace_id: int, frame: dict[str, Any]) -> None:
+    """Sends at once or, inside an action, when it commits. Every frame has a `type`."""
+    transaction.on_commit(partial(_send, workspace_id, {"type": "frame", "frame": frame}))
+
+
+def disconnect_member(workspace_id: int, user_id: int) -> None:
+    transaction.on_commit(partial(_send, workspace_id, {"type": "member.left", "user": user_id}))
+
+
+def _send(workspace_id: int, message: dict[str, Any]) -> None:
+    try:
+        async_to_sync(get_channel_layer().group_send)(group_name(workspace_id), message)
+    except Exception:
+        logger.exception("Could not publish to open pages")

@@ -1,0 +1,54 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render, resolve_url
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import get_language
+from django_htmx.http import HttpResponseClientRedirect
+
+from core.errors import RefusedError
+from core.text import Text
+
+View = Callable[[HttpRequest], HttpResponse]
+POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+
+def content_security_policy(get_response: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")  # pages hold study data; ward computers are shared
+        return response
+
+    return respond
+
+
+def refusal(request: HttpRequest, reason: Text, status: int) -> HttpResponse:
+    detail = reason.render(get_language())
+    if request.path.startswith("/api/") or "HX-Request" in request.headers:
+        return JsonResponse({"detail": detail}, status=status)
+    return render(request, "core/refused.html", {"detail": detail}, status=status)
+
+
+class UploadLimit(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        length = request.headers.get("Content-Length", "")
+        if not length.isdecimal() or int(length) <= settings.MAX_REQUEST_BYTES:
+            return None
+        reason = Text("The upload is larger than %(size)s MB.", size=settings.MAX_REQUEST_BYTES // 2**20)
+        return refusal(request, reason, 413)
+
+
+class LoginRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if "HX-Request" in request.headers:  # or the sign-in page would be swapped into a corner of the open one
+            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+        return super().handle_no_permission(request, view_func)
+
+
+class RefusalPages(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return refusal(request, error.reason, error.http_status) if isinstance(error, RefusedError) else None

@@ -1,0 +1,68 @@
+from typing import Self, cast
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from core.roles import Permission, Role, allows
+from core.text import LANGUAGES, Text
+
+
+class User(AbstractUser):
+    """An administrator (`is_superuser`) manages accounts and settings, but sees only what they are a member of."""
+
+    def __str__(self) -> str:
+        return self.first_name or self.username
+
+
+class Workspace(models.Model):
+    """What a protocol and a study share: a name, a language, members and an audit trail."""
+
+    name = models.CharField(max_length=300)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    role: str | None = None  # the reader's, on rows that come from `visible_to`
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def visible_to(cls, user: User) -> models.QuerySet[Self]:
+        rows = cls._default_manager.filter(memberships__user=user).annotate(role=models.F("memberships__role"))
+        return cast("models.QuerySet[Self]", rows.order_by("-pk"))
+
+    def role_of(self, user: User) -> str | None:
+        return self.memberships.filter(user=user).values_list("role", flat=True).first()
+
+    @property
+    def role_title(self) -> Text:
+        return Role(self.role or Role.VIEWER).title_text
+
+    @property
+    def can(self) -> dict[str, bool]:
+        """For templates, as in `study.can.import_data`."""
+        return {permission: allows(self.role, permission) for permission in Permission}
+
+
+class Study(Workspace):
+    time_zone = models.CharField(max_length=64)
+
+
+class Membership(models.Model):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=20)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["workspace", "user"], name="one_role_per_member"),
+            models.CheckConstraint(condition=models.Q(role__in=[role.value for role in Role]), name="known_role"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+    @property
+    def role_title(self) -> Text:
+        return Role(self.role).title_text

@@ -1,0 +1,76 @@
+import os
+import socket
+import sys
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+import uvicorn
+from cra_agent.demo.load import load_demo_study
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connections
+from django.urls import reverse
+from protocol_agent.demo import load_demo_protocol
+
+from core import runner, selectors
+from core.project.celery import app
+
+EVERY_INTERFACE = ("0.0.0.0", "::")  # noqa: S104
+
+
+class Command(BaseCommand):
+    help = "Migrates the database, then serves the product. Without REDIS_URL it also runs the worker and scheduler."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add a synthetic trial and an example protocol")
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, demo: bool, host: str, port: int, **options: Any) -> None:
+        listener = self._listen(host, port)
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        except OperationalError as error:
+            raise CommandError(f"cannot use the database: {error}", returncode=2) from None
+        if demo:
+            load_demo_protocol()
+            load_demo_study()
+        if not settings.REDIS_URL:
+            runner.start(app)
+        config = uvicorn.Config(
+            "core.project.asgi:application",
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # an address can hold a one-time link or a subject's id
+            timeout_graceful_shutdown=3,
+        )
+        config.load()
+        self._announce(host, listener.getsockname()[1])
+        connections.close_all()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+        # A normal exit would wait for running jobs. They are in the database and resume at the next start.
+        sys.stdout.flush()
+        os._exit(0)
+
+    def _listen(self, host: str, port: int) -> socket.socket:
+        """Binds first, so that a second start by mistake stops before it touches the running one's jobs."""
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, OverflowError) as error:
+            message = f"cannot listen on {host}:{port} ({error}). Choose another address with --host or --port."
+            raise CommandError(message, returncode=2) from None
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if not settings.PUBLIC_URL:
+            settings.ALLOWED_HOSTS.append("*" if host in EVERY_INTERFACE else host)
+        return listener
+
+    def _announce(self, host: str, port: int) -> None:
+        name = "127.0.0.1" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+        address = settings.PUBLIC_URL or f"http://{name}:{port}"
+        self.stdout.write(f"Trialwright is at {address}/ and its home folder is {settings.HOME}. Ctrl-C stops it.")
+        if token := selectors.setup_token():
+            self.stdout.write("\nCreate the administrator with this one-time link / 请通过此一次性链接创建管理员:\n")
+            self.stdout.write(f"    {address}{reverse('set-up', args=[token])}\n\n")
+        self.stdout.flush()

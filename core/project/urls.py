@@ -1,0 +1,19 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView
+
+import cra_agent.urls
+import protocol_agent.urls
+from core.consumers import NoSuchSocket
+from core.project import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("", include("core.urls")),
+    path("settings/model/", include("llm.urls")),
+    path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
+    path("studies/", include((cra_agent.urls.pages, "studies"))),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/v1/", include(protocol_agent.urls.api)),
+    path("api/v1/", include(cra_agent.urls.api)),
+]
+socket_patterns = [*protocol_agent.urls.sockets, *cra_agent.urls.sockets, re_path("", NoSuchSocket.as_asgi())]

@@ -1,0 +1,47 @@
+"""Which role may take which action. Every member may read every page."""
+
+from enum import StrEnum, auto
+
+from core.text import Text
+
+
+class Role(StrEnum):
+    PI = auto()
+    DATA_MANAGER = auto()
+    COORDINATOR = auto()
+    VIEWER = auto()
+
+    @property
+    def title_text(self) -> Text:
+        return _TITLES[self]
+
+
+class Permission(StrEnum):
+    READ = auto()
+    MANAGE = auto()  # members and settings
+    EDIT_PROTOCOL = auto()  # chat, and edit drafts
+    CONFIRM_STAGE = auto()
+    IMPORT_DATA = auto()
+    RUN_CHECKS = auto()
+    WRITE_RULES = auto()
+    APPROVE_RULES = auto()
+    CONFIRM_FINDING = auto()
+    WAIVE_FINDING = auto()
+
+
+_TITLES = {
+    Role.PI: Text("Principal investigator"),
+    Role.DATA_MANAGER: Text("Data manager"),
+    Role.COORDINATOR: Text("Coordinator"),
+    Role.VIEWER: Text("Viewer"),
+}
+_GRANTS = {
+    Role.PI: set(Permission),
+    Role.DATA_MANAGER: set(Permission) - {Permission.MANAGE, Permission.APPROVE_RULES},
+    Role.COORDINATOR: {Permission.READ, Permission.EDIT_PROTOCOL, Permission.RUN_CHECKS, Permission.CONFIRM_FINDING},
+    Role.VIEWER: {Permission.READ},
+}
+
+
+def allows(role: str | None, permission: Permission) -> bool:
+    return role is not None and permission in _GRANTS[Role(role)]

@@ -1,0 +1,55 @@
+"""What the pages of every app share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from django.utils.translation import get_language
+from django_htmx.middleware import HtmxDetails
+
+from core.errors import ConflictError, InputError
+from core.models import User, Workspace
+
+W = TypeVar("W", bound=Workspace)
+PAGE_SIZE = 50
+
+
+class Request(HttpRequest):
+    """A request that has passed the sign-in check."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def workspace_or_404(request: Request, model: type[W], pk: int) -> W:
+    return get_object_or_404(model.visible_to(request.user), pk=pk)
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def posted(request: HttpRequest) -> Any:
+    """A form's data: bound for any POST, even an empty one."""
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def refusals_shown_on(form: BaseForm) -> Iterator[None]:
+    """Puts an action's refusal beside the input at fault, so that the page comes back with what was typed."""
+    try:
+        yield
+    except (InputError, ConflictError) as error:
+        field = error.field if isinstance(error, InputError) and error.field in form.fields else None
+        form.add_error(field, error.reason.render(get_language()))
+
+
+def download(content: bytes, *, filename: str, content_type: str) -> HttpResponse:
+    plain_name = "".join(c if c.isprintable() and c not in '\\/:*?"<>|' else "_" for c in filename)
+    disposition = content_disposition_header(as_attachment=True, filename=plain_name)
+    return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})

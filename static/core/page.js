@@ -1,0 +1,38 @@
+// What every page shares: telling the user about a failed request, and listening to a protocol's or study's socket.
+
+function showTrouble(text) {
+  const toast = document.getElementById("trouble");
+  toast.querySelector(".toast-body").textContent = text || toast.dataset.fallback;
+  bootstrap.Toast.getOrCreateInstance(toast).show();
+}
+
+document.addEventListener("htmx:sendError", () => showTrouble());
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const explained = xhr.getResponseHeader("Content-Type") === "application/json";
+  showTrouble(explained && JSON.parse(xhr.responseText).detail);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-back]")) history.back();
+  if (target.matches("[data-select]")) target.select();
+});
+
+// Each frame becomes the event `live:TYPE` on the body, with the frame as its detail.
+function listen(path, failures = 0) {
+  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
+  socket.onopen = () => { failures = 0; };
+  socket.onmessage = ({ data }) => {
+    const frame = JSON.parse(data);
+    document.body.dispatchEvent(new CustomEvent(`live:${frame.type}`, { detail: frame }));
+  };
+  socket.onclose = ({ code }) => {
+    if (code === 4403) location.reload();
+    else setTimeout(listen, Math.min(500 * 2 ** failures, 10000), path, failures + 1);
+  };
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  const live = document.querySelector("[data-socket]");
+  if (live) listen(live.dataset.socket);
+  document.querySelector(".page-head .nav-link.active")?.scrollIntoView({ block: "nearest", inline: "center" });
+});
