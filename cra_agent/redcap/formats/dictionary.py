@@ -1,0 +1,124 @@
+"""The data dictionary."""
+
+import re
+
+from core.text import Text
+from cra_agent.engine.design import Choice, Field
+from cra_agent.redcap.formats.dates import DateOrder, as_stored, is_date, proved_orders, read_date
+from cra_agent.redcap.formats.files import MEGABYTE, Source, some
+from cra_agent.redcap.formats.grid import Grid
+from cra_agent.redcap.formats.kinds import DICTIONARY_COLUMNS, header_key
+from cra_agent.redcap.formats.tables import read_grid
+
+MAX_DICTIONARY_BYTES = 50 * MEGABYTE
+FIXED_CHOICES = {
+    "yesno": (Choice(code="1", label="Yes"), Choice(code="0", label="No")),
+    "truefalse": (Choice(code="1", label="True"), Choice(code="0", label="False")),
+}
+LISTED_TYPES = ("dropdown", "radio", "checkbox")
+# REDCap's internal names, which its XML and some old dictionaries use.
+TYPE_NAMES = {"select": "dropdown", "textarea": "notes"}
+VALIDATION_NAMES = {"int": "integer", "float": "number"}
+_TYPES = {"text", "notes", "calc", "slider", "file", "sql", "descriptive", *LISTED_TYPES, *FIXED_CHOICES}
+_COLUMN_BY_KEY = {header_key(spelling): name for name, web in DICTIONARY_COLUMNS.items() for spelling in (name, web)}
+_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
+
+
+def read_dictionary(source: Source, date_order: DateOrder | None) -> tuple[Field, ...]:
+    source.limit_size(MAX_DICTIONARY_BYTES)
+    grid = read_grid(source, _COLUMN_BY_KEY)
+    fields: dict[str, Field] = {}
+    for line, entry in grid.entries(["field_name", "form_name", "field_type"], _column_names(grid)):
+        field = _field(source, line, entry)
+        if field.name in fields:
+            raise source.refusal(Text("The field %(name)s is defined twice.", name=field.name), line)
+        fields[field.name] = field
+    if not fields:
+        raise source.refusal(Text("The dictionary has no fields."))
+    return _with_stored_limits(list(fields.values()), date_order)
+
+
+def parse_choices(text: str) -> tuple[Choice, ...]:
+    entries = text.split("|") if "|" in text else re.split(r"\\n|\n", text)
+    pairs = (entry.partition(",") for entry in entries if entry.strip())
+    return tuple(Choice(code=code.strip(), label=(label if comma else code).strip()) for code, comma, label in pairs)
+
+
+def is_ticked(flag: str) -> bool:
+    return flag.lower() in {"y", "yes", "1", "true"}
+
+
+def _column_names(grid: Grid) -> list[str]:
+    """A damaged header cell takes its name from its position, provided that the other cells are in theirs."""
+    names = [_COLUMN_BY_KEY.get(header_key(cell), "") for cell in grid.header]
+    for name in filter(None, names):
+        if names.count(name) > 1:
+            raise grid.source.refusal(Text("The column %(name)s appears twice.", name=name), grid.header_line)
+    usual = list(zip(names, DICTIONARY_COLUMNS, strict=False))
+    if sum(map(bool, names)) > len(usual) / 2 and all(name in ("", expected) for name, expected in usual):
+        for index, (name, expected) in enumerate(usual):
+            if not name and expected not in names and (any(names[index:]) or len(usual) == len(DICTIONARY_COLUMNS)):
+                names[index] = expected
+                remark = Text(
+                    "Column %(number)s has an unknown heading and was read as “%(name)s”, by its position.",
+                    number=index + 1,
+                    name=DICTIONARY_COLUMNS[expected],
+                )
+                grid.source.note(remark, grid.header_line)
+    unknown = [cell for cell, name in zip(grid.header, names, strict=True) if cell and not name]
+    if unknown:
+        grid.source.note(Text("Unknown columns were ignored: %(names)s.", names=some(unknown)))
+    return names
+
+
+def _field(source: Source, line: int, entry: dict[str, str]) -> Field:
+    name, form, kind = (entry.get(column, "").lower() for column in ("field_name", "form_name", "field_type"))
+    if not (name and form and kind):
+        raise source.refusal(Text("Every row needs a field name, a form name and a field type."), line)
+    if not re.fullmatch(r"\w+", name):
+        cause = Text("“%(name)s” is not a field name: use letters, digits and underscores.", name=name[:60])
+        raise source.refusal(cause, line)
+    kind = TYPE_NAMES.get(kind, kind)
+    if kind not in _TYPES:
+        remark = Text("%(name)s has the unknown type “%(type)s” and was read as text.", name=name, type=kind[:60])
+        source.note(remark, line)
+        kind = "text"
+    listed = entry.get("select_choices_or_calculations", "")
+    if any(_SPREADSHEET_ERROR.fullmatch(cell) for cell in entry.values()):
+        source.note(Text("A spreadsheet replaced part of the definition of %(name)s by an error.", name=name), line)
+    has_choices = kind in LISTED_TYPES and not _SPREADSHEET_ERROR.fullmatch(listed)
+    validation = entry.get("text_validation_type_or_show_slider_number", "").lower()
+    return Field(
+        name=name,
+        form=re.sub(r"\s+", "_", form),
+        type=kind,
+        label=entry.get("field_label", ""),
+        section=entry.get("section_header", ""),
+        note=entry.get("field_note", ""),
+        choices=parse_choices(listed) if has_choices else FIXED_CHOICES.get(kind, ()),
+        calculation=listed if kind == "calc" else "",
+        validation=VALIDATION_NAMES.get(validation, validation),
+        minimum=entry.get("text_validation_min", ""),
+        maximum=entry.get("text_validation_max", ""),
+        identifier=is_ticked(entry.get("identifier", "")),
+        branching=entry.get("branching_logic", ""),
+        required=is_ticked(entry.get("required_field", "")),
+        annotation=entry.get("field_annotation", ""),
+    )
+
+
+def _with_stored_limits(fields: list[Field], order: DateOrder | None) -> tuple[Field, ...]:
+    """Excel respells date limits too. One that stays ambiguous is left for the range check to list as unevaluated."""
+    readings = {
+        (index, limit): reading
+        for index, field in enumerate(fields)
+        for limit in ("minimum", "maximum")
+        if is_date(field.validation) and (reading := read_date(getattr(field, limit)))
+    }
+    proved = proved_orders(readings.values())
+    order = proved.pop() if len(proved) == 1 else order
+    for (index, limit), reading in readings.items():
+        own_order = next(iter(proved_orders([reading])), order)
+        if stored := as_stored(reading, fields[index].validation, own_order):
+            fields[index] = fields[index].model_copy(update={limit: stored})
+    return tuple(fields)

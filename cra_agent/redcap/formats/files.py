@@ -1,0 +1,68 @@
+"""A file as the user handed it over, and the refusals that name it."""
+
+from dataclasses import dataclass, field
+
+from core.errors import InputError
+from core.text import Text
+
+MEGABYTE = 1024 * 1024
+MAX_FILE_BYTES = 500 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file being read: which input it came as (`slot`), and where its warnings are gathered."""
+
+    file: File
+    slot: str
+    encoding: str | None = None
+    notes: list[Text] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.limit_size(MAX_FILE_BYTES)
+        if not self.file.content or self.file.content.isspace():
+            raise self.refusal(Text("The file is empty."))
+
+    def limit_size(self, most: int) -> None:
+        if len(self.file.content) > most:
+            raise self.refusal(too_large(most))
+
+    def refusal(self, cause: Text, line: int | None = None) -> InputError:
+        return InputError(self._placed(cause, line), field=self.slot)
+
+    def note(self, remark: Text, line: int | None = None) -> None:
+        self.notes.append(self._placed(remark, line))
+
+    def text(self) -> str:
+        try:
+            return self.file.content.decode(self.encoding or "utf-8").removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            cause = Text(
+                "This is not %(encoding)s text. Save the file as CSV UTF-8, or name its encoding "
+                "(--encoding on the command line), such as gb18030, cp1252 or utf-16.",
+                encoding=self.encoding or "UTF-8",
+            )
+            raise self.refusal(cause, self.file.content.count(b"\n", 0, error.start) + 1) from None
+        except (LookupError, ValueError):
+            unknown = Text("%(encoding)s is not a known text encoding.", encoding=self.encoding or "")
+            raise InputError(unknown, field="encoding") from None
+
+    def _placed(self, words: Text, line: int | None) -> Text:
+        if line is None:
+            return Text("%(file)s: %(words)s", file=self.file.name, words=words)
+        return Text("%(file)s, line %(line)s: %(words)s", file=self.file.name, line=line, words=words)
+
+
+def too_large(most: int) -> Text:
+    return Text("The file is larger than the limit of %(size)s MB.", size=most // MEGABYTE)
+
+
+def some(names: list[str]) -> str:
+    """The first few names, for a message that must stay readable when there are thousands."""
+    return ", ".join(name[:60] for name in names[:8]) + (", …" if len(names) > 8 else "")

@@ -1,0 +1,88 @@
+"""A flat export of records, raw or with labels."""
+
+import polars as pl
+
+from core.text import Text
+from cra_agent.engine.design import Design
+from cra_agent.engine.rows import EVENT, INSTANCE, PLACE_COLUMNS
+from cra_agent.redcap.formats.columns import export_columns, match_header
+from cra_agent.redcap.formats.dates import DateOrder
+from cra_agent.redcap.formats.files import Source
+from cra_agent.redcap.formats.grid import Grid
+from cra_agent.redcap.formats.labels import Samples, with_codes, with_event_names, with_form_names
+from cra_agent.redcap.formats.respelled import as_exported
+from cra_agent.redcap.formats.tables import read_grid
+
+_SAMPLE_SIZE = 12
+
+
+def read_records(source: Source, design: Design, date_order: DateOrder | None) -> pl.DataFrame:
+    possible = export_columns(design)
+    grid = read_grid(source, (text for column in possible for text in (column.name, column.label)), hand_edited=False)
+    names = match_header(grid, design, possible)
+    rows = grid.cells.select(list(names)).rename(names)
+    exported = set(rows.columns)
+    columns = [column for column in possible if column.name in exported]
+    rows = rows.with_columns(
+        pl.Series(name, dtype=pl.String).extend_constant(None, rows.height)
+        for name in PLACE_COLUMNS
+        if name not in exported
+    )
+    heading = next(grid.header[int(position)] for position, name in names.items() if name == design.record_id.name)
+    _check_subjects(grid, rows[design.record_id.name], heading)
+    rows = _with_places(grid, rows, design, has_events=EVENT in exported)
+    rows = with_form_names(grid, with_event_names(grid, rows, design), design, columns)
+    samples = _samples(rows, design)
+    rows = with_codes(grid, rows, design, columns, samples)
+    rows = as_exported(grid, rows, columns, samples, date_order, design.missing_codes)
+    leading = [design.record_id.name, *PLACE_COLUMNS]
+    return rows.select(*leading, *(name for name in rows.columns if name not in leading))
+
+
+def _samples(rows: pl.DataFrame, design: Design) -> Samples:
+    """Labels and respellings affect whole columns, so a few values show them and a clean file costs no full scan."""
+    firsts = rows.select(pl.all().drop_nulls().head(_SAMPLE_SIZE).implode()).row(0, named=True)
+    return {name: [v for v in values if v not in design.missing_codes] or values for name, values in firsts.items()}
+
+
+def _check_subjects(grid: Grid, subjects: pl.Series, heading: str) -> None:
+    column = subjects.name
+    _refuse_any(grid, subjects.is_null(), Text("The row has values but no record id (%(column)s).", column=column))
+    _refuse_any(grid, subjects == heading, Text("The header appears again among the records."))
+    _refuse_any(
+        grid,
+        subjects.str.contains(r"^\d([.,]\d+)?E\+\d\d$"),
+        Text(
+            "A spreadsheet has rounded the record ids in %(column)s, so subjects cannot be told apart. "
+            "Use the file as REDCap exported it.",
+            column=column,
+        ),
+    )
+    _refuse_any(
+        grid,
+        subjects.str.contains(r"(?i)^((grand )?totals?|合计|总计)$"),
+        Text("This is a row of totals, not a record. Remove it."),
+    )
+
+
+def _with_places(grid: Grid, rows: pl.DataFrame, design: Design, *, has_events: bool) -> pl.DataFrame:
+    events = [event.name for event in design.events] or list(design.designations or ())
+    if not has_events and len(events) > 1:
+        cause = Text("The project has several events, but the file has no column %(column)s.", column=EVENT)
+        raise grid.source.refusal(cause, grid.header_line)
+    if len(events) == 1:
+        rows = rows.with_columns(pl.col(EVENT).fill_null(events[0]))
+    if events or rows[EVENT].count():
+        _refuse_any(grid, rows[EVENT].is_null(), Text("%(column)s is blank.", column=EVENT))
+    instances = rows[INSTANCE].str.extract(r"^0*([1-9][0-9]{0,8})(?:\.0)?$")
+    _refuse_any(
+        grid,
+        instances.is_null() & rows[INSTANCE].is_not_null(),
+        Text("%(column)s must be a whole number from 1.", column=INSTANCE),
+    )
+    return rows.with_columns(instances)
+
+
+def _refuse_any(grid: Grid, faulty: pl.Series, cause: Text) -> None:
+    if faulty.any():
+        raise grid.refusal(cause, faulty.arg_true()[0])
