@@ -1,0 +1,11 @@
+from core.actions.members import add_first_members
+from core.audit import Access, Actor, Change, action
+from core.text import Text
+from protocol_agent.models import Protocol
+
+
+@action("protocol.create", Text("Created the protocol"), needs=Access.ANY_USER)
+def create_protocol(*, by: Actor, name: str, language: str, is_demo: bool = False) -> Change[Protocol]:
+    protocol = Protocol.objects.create(name=name, language=language, is_demo=is_demo)
+    add_first_members(protocol, by)
+    return Change(protocol, protocol, after={"name": name, "language": language})

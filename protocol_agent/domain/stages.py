@@ -1,0 +1,129 @@
+"""The six stages: their fields, when each is complete, and which must be confirmed before which."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from core.text import Text
+
+Data = Mapping[str, Any]
+NOT_APPLICABLE = Text("Not applicable")
+
+
+class Kind(Enum):
+    TEXT = auto()
+    LIST = auto()  # of texts
+    COUNT = auto()
+    OBJECT = auto()
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: Text
+    kind: Kind = Kind.TEXT
+    needs: int = 0  # the characters, items or count that complete it; 0 for an optional field
+
+    def amount(self, data: Data) -> int:
+        value = data.get(self.name)
+        if not value:
+            return 0
+        if self.kind is Kind.TEXT:
+            return _visible_length(value)
+        if self.kind is Kind.LIST:
+            return sum(_visible_length(item) > 0 for item in value)
+        return max(value, 0) if self.kind is Kind.COUNT else len(value)
+
+
+@dataclass(frozen=True)
+class Stage:
+    code: str
+    title: Text
+    fields: tuple[Field, ...]
+    requires: tuple[str, ...] = ()  # confirmed before this one can be
+
+    def missing(self, data: Data) -> list[Field]:
+        return [field for field in self.fields if field.amount(data) < field.needs]
+
+    def completeness(self, data: Data) -> int:
+        """A percentage that is 100 exactly when nothing is missing."""
+        shares = [min(100 * field.amount(data) // field.needs, 100) for field in self.fields if field.needs]
+        return sum(shares) // len(shares)
+
+    def is_started(self, data: Data) -> bool:
+        return any(field.amount(data) for field in self.fields)
+
+    @property
+    def rests_on(self) -> list[str]:
+        """The stages it requires, and those that they require, in the board's order."""
+        below = {code for required in self.requires for code in (required, *STAGES[required].rests_on)}
+        return [code for code in STAGES if code in below]
+
+
+def _visible_length(text: str) -> int:
+    """Padding and the zero-width characters that come with pasted text are no answer."""
+    return len(" ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split()))
+
+
+_IN_ORDER = (
+    Stage("scientific_question", Text("Scientific question"), (Field("content", Text("Research question"), needs=30),)),
+    Stage(
+        "pico",
+        Text("PICO"),
+        (
+            Field("population", Text("Population"), needs=1),
+            Field("intervention", Text("Intervention or exposure"), needs=1),
+            Field("comparison", Text("Comparison"), needs=1),
+            Field("outcome", Text("Outcome"), needs=1),
+        ),
+    ),
+    Stage(
+        "topic_evaluation",
+        Text("Topic evaluation"),
+        (
+            Field("feasibility", Text("Feasibility")),
+            Field("novelty", Text("Novelty")),
+            Field("significance", Text("Significance")),
+            Field("summary", Text("Overall assessment"), needs=1),
+        ),
+        requires=("pico",),
+    ),
+    Stage(
+        "study_design",
+        Text("Study design"),
+        (
+            Field("study_type", Text("Study type"), needs=1),
+            Field("design_features", Text("Design features"), Kind.LIST),
+            Field("details", Text("Design details")),
+        ),
+        requires=("pico",),
+    ),
+    Stage(
+        "endpoints",
+        Text("Endpoints"),
+        (
+            Field("primary", Text("Primary endpoint"), Kind.LIST, needs=1),
+            Field("secondary", Text("Secondary endpoints"), Kind.LIST),
+            Field("safety", Text("Safety endpoints"), Kind.LIST),
+            Field("confounders", Text("Confounders"), Kind.LIST),
+            Field("follow_up", Text("Follow-up")),
+        ),
+        requires=("study_design",),
+    ),
+    Stage(
+        "sample_size",
+        Text("Sample size"),
+        (
+            Field("design", Text("Calculation method")),
+            Field("inputs", Text("Assumptions"), Kind.OBJECT),
+            Field("total", Text("Total sample size"), Kind.COUNT, needs=1),
+            Field("source", Text("Who worked it out, and how")),
+            Field("rationale", Text("Where the assumptions come from")),
+        ),
+        requires=("study_design", "endpoints"),
+    ),
+)
+STAGES = {stage.code: stage for stage in _IN_ORDER}
+FIRST_STAGE = _IN_ORDER[0].code
