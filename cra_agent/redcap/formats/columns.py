@@ -42,7 +42,7 @@ def export_columns(design: Design) -> list[Column]:
     record_id = design.record_id
     columns = [Column(record_id.name, record_id.label, record_id.form)]
     columns += [Column(name, label, optional=True) for name, label in _LEADING.items()]
-    by_form = defaultdict(list)
+    by_form: dict[str, list[Column]] = defaultdict(list)
     for field in design.fields[1:]:
         by_form[field.form] += _field_columns(field, design.missing_codes)
     for form in design.forms:

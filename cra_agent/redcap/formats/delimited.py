@@ -63,7 +63,7 @@ def read_delimited(source: Source, known: frozenset[str], *, hand_edited: bool) 
 def _find_header(text: str, known: frozenset[str]) -> _Header | None:
     """The row and delimiter that give the most known column names, which passes over titles and `sep=` lines."""
     lines = list(islice(_LINE.finditer(text, 0, _MAX_HEADER_CHARACTERS), _MAX_HEADER_LINES))
-    candidates = []
+    candidates: list[_Header] = []
     for delimiter in DELIMITERS:
         reader = csv.reader((line[0] for line in lines), delimiter=delimiter, skipinitialspace=True)
         first, before = 1, len(candidates)
