@@ -1,0 +1,257 @@
+"""The only way to a model: de-identify, call, validate, and record a ModelCall."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, transaction
+from django.utils import timezone
+
+from core.audit import running_action
+from core.models import Workspace
+from llm import selectors, structure, wire
+from llm.deidentify import Placeholders
+from llm.endpoint import Endpoint
+from llm.errors import Fault, ModelError, NotConfiguredError
+from llm.messages import Message, Reply, Tool, ToolCall
+from llm.models import ModelCall
+from llm.structure import MisfitError, S
+from llm.values import map_strings, storable
+
+RETRY_DELAYS = (0.5, 1.5)
+TIMEOUTS_PER_CALL = 10
+PLACEHOLDER_NOTE = "A bracketed token in capitals stands for a withheld identifier. To refer to one, copy it exactly."
+
+logger = logging.getLogger(__name__)
+
+
+def is_configured() -> bool:
+    try:
+        selectors.current_endpoint()
+    except NotConfiguredError:
+        return False
+    return True
+
+
+def stream(
+    messages: Sequence[Message],
+    *,
+    purpose: str,
+    on_text: Callable[[str], None] | None,
+    workspace: Workspace | None = None,
+    tools: Sequence[Tool] = (),
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+) -> Reply:
+    """`on_text` gets the whole visible text each time it changes. What it raises ends the call and propagates."""
+    call = _Call(selectors.current_endpoint(), messages, tools, on_text)
+    with call.recorded(purpose, workspace):
+        return call.restored(call.make(temperature=temperature, max_tokens=max_tokens))
+
+
+def complete(
+    messages: Sequence[Message],
+    *,
+    purpose: str,
+    workspace: Workspace | None = None,
+    tools: Sequence[Tool] = (),
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+) -> Reply:
+    call = _Call(selectors.current_endpoint(), messages, tools)
+    with call.recorded(purpose, workspace):
+        return call.restored(call.make(temperature=temperature, max_tokens=max_tokens))
+
+
+def structured(
+    messages: Sequence[Message],
+    schema: type[S],
+    *,
+    purpose: str,
+    workspace: Workspace | None = None,
+    temperature: float | None = None,
+    max_tokens: int | None = None,
+) -> S:
+    """A reply that does not fit the schema goes back to the model once, with what is wrong."""
+    endpoint = selectors.current_endpoint()
+    history = structure.with_instruction(messages, structure.instruction_for(schema))
+    response_format = structure.response_format(schema, json_schema=endpoint.json_schema)
+    for _round in range(2):
+        call = _Call(endpoint, history)
+        try:
+            with call.recorded(purpose, workspace):
+                reply = call.make(temperature=temperature, max_tokens=max_tokens, response_format=response_format)
+                if reply.finish_reason == "length":
+                    raise ModelError(Fault.TOO_LONG)
+                value = map_strings(structure.find_object(reply.text), call.placeholders.restore)
+                return structure.validate(value, schema)
+        except MisfitError as misfit:
+            history += [Message("assistant", call.restored(reply).text), structure.correction(misfit)]
+    raise ModelError(Fault.INVALID)
+
+
+def try_endpoint(endpoint: Endpoint) -> ModelCall:
+    """Sends a fixed sentence, once, to settings that need not be saved yet. The record says how it went."""
+    call = _Call(endpoint, [Message("user", "Reply with the one word OK.")], retry=False)
+    try:
+        with call.recorded("connection_test", None):
+            call.make(max_tokens=16, need_answer=False)
+    except ModelError:
+        pass
+    return call.record
+
+
+class _Call:
+    """One call and its retries. LLM_TIMEOUT bounds the wait for the first output, and then for each next piece."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        on_text: Callable[[str], None] | None = None,
+        *,
+        retry: bool = True,
+    ) -> None:
+        if running_action.get():
+            raise RuntimeError("An action holds a transaction open, so it must not call a model.")
+        from llm import providers  # slow, so neither at start-up nor while the time-out runs
+
+        self._chunks = providers.chunks
+        self._endpoint = endpoint
+        self._on_text = on_text
+        self._delays = list(RETRY_DELAYS if retry else ())
+        self._shown = ""
+        self._body, self.placeholders = _deidentified(messages, tools)
+        self._started = self._last_output = time.monotonic()
+        self.record = ModelCall(at=timezone.now(), model=endpoint.model, attempts=0, outcome=ModelCall.STOPPED)
+
+    @contextmanager
+    def recorded(self, purpose: str, workspace: Workspace | None) -> Iterator[None]:
+        record = self.record
+        record.purpose, record.workspace = purpose, workspace
+        try:
+            yield
+            record.outcome = ModelCall.OK
+        except MisfitError:
+            record.outcome = Fault.INVALID
+            raise
+        except ModelError as error:
+            record.outcome, record.provider_status, record.provider_code = error.fault, error.status, error.code
+            logger.warning("Model call for %s failed: %s %s %s", purpose, error.fault, error.status or "", error.code)
+            raise
+        finally:
+            record.duration_ms = self._elapsed_ms()
+            try:
+                with transaction.atomic():
+                    record.save()
+            except DatabaseError:  # bookkeeping must not cost the user a reply
+                logger.exception("Could not record a model call for %s", purpose)
+
+    def make(self, *, need_answer: bool = True, **parameters: Any) -> Reply:
+        """The reply, with placeholders still in it."""
+        merged = parameters | {"stream_options": {"include_usage": True}} | self._endpoint.extra_body | self._body
+        body = {name: value for name, value in merged.items() if value is not None}
+        while True:
+            self.record.attempts += 1
+            try:
+                assembly = self._receive(body)
+                # A model that thinks first can spend all of a small allowance on that, and has still answered.
+                if not need_answer and assembly.finish_reason == "length":
+                    return Reply("", finish_reason="length")
+                reply = assembly.reply()
+            except ModelError as error:
+                if error.fault is Fault.REJECTED and (adapted := wire.without_refused(body, error.param)):
+                    body = adapted
+                elif not self._wait_to_retry(error):
+                    raise
+            else:
+                self._show(self.placeholders.restore(reply.text))
+                return reply
+
+    def restored(self, reply: Reply) -> Reply:
+        restore = self.placeholders.restore
+        calls = tuple(_changed_call(call, restore) for call in reply.tool_calls)
+        return replace(reply, text=restore(reply.text), reasoning=restore(reply.reasoning), tool_calls=calls)
+
+    def _receive(self, body: dict[str, Any]) -> wire.Assembly:
+        assembly = wire.Assembly()
+        chunks = self._chunks(self._endpoint, body, timeout=settings.LLM_TIMEOUT, overdue=lambda: self._left() <= 0)
+        try:
+            with closing(chunks):
+                for chunk in chunks:
+                    if assembly.add(chunk):
+                        self._note_output(assembly)
+        except ModelError as error:
+            # After the finish only the token counts were still to come.
+            if not assembly.finish_reason or error.fault not in (Fault.CUT_OFF, Fault.TIMEOUT):
+                raise
+        finally:
+            self.record.prompt_tokens = assembly.usage.prompt_tokens
+            self.record.completion_tokens = assembly.usage.completion_tokens
+        return assembly
+
+    def _note_output(self, assembly: wire.Assembly) -> None:
+        if self.record.first_token_ms is None:
+            self.record.first_token_ms = self._elapsed_ms()
+        if self._on_text:
+            self._show(self.placeholders.restore_unfinished(assembly.visible_text()))
+        self._last_output = time.monotonic()
+
+    def _show(self, text: str) -> None:
+        if self._on_text and text != self._shown:
+            self._shown = text
+            self._on_text(text)
+
+    def _wait_to_retry(self, error: ModelError) -> bool:
+        if error.permanent or self._shown or not self._delays:
+            return False
+        delay = max(self._delays.pop(0), error.retry_after)
+        if delay >= self._left():
+            return False
+        time.sleep(delay)
+        return True
+
+    def _left(self) -> float:
+        timeout: float = settings.LLM_TIMEOUT
+        return min(self._last_output + timeout, self._started + timeout * TIMEOUTS_PER_CALL) - time.monotonic()
+
+    def _elapsed_ms(self) -> int:
+        return round((time.monotonic() - self._started) * 1000)
+
+
+def _deidentified(messages: Sequence[Message], tools: Sequence[Tool]) -> tuple[dict[str, Any], Placeholders]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(storable(text))
+        return texts[-1]
+
+    messages, tools = _changed(messages, tools, note)
+    placeholders = Placeholders(texts)
+    messages, tools = _changed(messages, tools, placeholders.hide)
+    if placeholders.used:
+        messages = structure.with_instruction(messages, PLACEHOLDER_NOTE)
+    return wire.conversation(messages, tools), placeholders
+
+
+def _changed(
+    messages: Sequence[Message], tools: Sequence[Tool], change: Callable[[str], str]
+) -> tuple[list[Message], list[Tool]]:
+    return [
+        replace(
+            message,
+            content=change(message.content),
+            reasoning=change(message.reasoning),
+            tool_calls=tuple(_changed_call(call, change) for call in message.tool_calls),
+        )
+        for message in messages
+    ], [Tool(tool.name, change(tool.description), map_strings(tool.parameters, change)) for tool in tools]
+
+
+def _changed_call(call: ToolCall, change: Callable[[str], str]) -> ToolCall:
+    return replace(call, arguments=map_strings(call.arguments, change), malformed=change(call.malformed))

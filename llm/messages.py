@@ -1,0 +1,48 @@
+"""What is said to a model and what it says back."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A function that the model may ask for. `parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` is None when the model wrote something other than a JSON object, which `malformed` then holds."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any] | None
+    malformed: str = ""
+
+    def answer(self, content: str) -> "Message":
+        return Message("tool", content, tool_call_id=self.id)
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`finish_reason` is "length" when the model ran out of tokens before it had finished."""
+
+    text: str
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish_reason: str = "stop"
+
+    def as_message(self) -> Message:
+        return Message("assistant", self.text, self.tool_calls, reasoning=self.reasoning)
