@@ -29,7 +29,7 @@ _MESSAGES = {
     ),
     Caution.UNEVEN_ALLOCATION: Text("Allocation is beyond 4:1, where enlarging the larger group adds little power."),
     Caution.SMALL_CELLS: Text(
-        "An expected cell count is below 5, so the normal approximation is poor. Ask a statistician for an exact method."
+        "An expected cell count is below 5, so the normal approximation is poor. An exact method is advisable."
     ),
     Caution.SMALLEST_SIZE: Text(
         "The power is already met with 2 subjects in the smallest group. Check the expected effect and its units."
