@@ -26,6 +26,7 @@ DELIMITERS = ",;\t|^"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MAX_HEADER_LINES = 5000  # the labels in a header can hold line breaks
 _MAX_HEADER_CHARACTERS = 10_000_000
+_COUNTED_AT_ONCE = 2_000_000
 
 csv.field_size_limit(MAX_FILE_BYTES)  # real dictionaries have lists of choices beyond the default of 128 kB
 
@@ -46,14 +47,18 @@ def read_delimited(source: Source, known: frozenset[str], *, hand_edited: bool) 
         raise source.refusal(Text("The file is empty."))
     names = [cell.strip() for cell in header.cells]
     limit_shape(source, 0, len(names))
-    body = text[header.end :]
+    cut_off = not text.endswith(("\n", "\r"))
+    end = len(text)
+    while end > header.end and text[end - 1] in "\r\n":  # empty last lines need not cost a large file the fast path
+        end -= 1
+    body = text[header.end : end]
     del text
     cells = None if hand_edited else _read_well_formed(source, body, header)
     if cells is not None:
         return Grid(source, names, header.first_line, cells, lambda: _row_lines(source, header), header.delimiter)
     rows = _rows(source, body, header, hand_edited=hand_edited)
     if hand_edited:
-        rows = _mended(source, rows, len(names), cut_off=not body.endswith(("\n", "\r")))
+        rows = _mended(source, rows, len(names), cut_off=cut_off)
     else:
         rows = _even(source, rows, names)
     cells, lines = frame_of(source, rows, len(names))
@@ -82,29 +87,43 @@ def _find_header(text: str, known: frozenset[str]) -> _Header | None:
 def _read_well_formed(source: Source, body: str, header: _Header) -> pl.DataFrame | None:
     """None unless every row is properly quoted and as wide as the header: Polars would pad a short row in silence."""
     delimiter, width = header.delimiter, len(header.cells)
-    whole = pl.Series([body])
+    whole = pl.Series([body, ""])  # Polars takes a lone value for a scalar, and copies it at each step
     padded = not _matches(whole, delimiter, r'[^\s"D](?:[^"\r\nD]*[^\s"D])?|"(?:(?:[^\s"]|"")(?:\s*(?:[^\s"]|""))*)?"')
     if padded and not _matches(whole, delimiter, r'[^"\r\nD]+|"(?:[^"]|"")*"'):
         return None
-    separators = body.count(delimiter)
-    if '"' in body:
-        quoted = whole.str.extract_all(r'"[^"]*"').explode(empty_as_null=True)
-        separators -= int(quoted.str.count_matches(delimiter, literal=True).sum())
-    del whole
-    limit_shape(source, separators // max(width - 1, 1), width)
-    if body.count("\n") * width > 2 * (separators + len(body)):
-        return None  # mostly empty lines, for each of which Polars would fill a whole row
+    has_quotes = '"' in body
+    unquoted = whole.str.replace_all(r'"[^"]*"', "")[0] if has_quotes else body
+    separators, line_ends = _counts(unquoted, delimiter + "\n")
+    del whole, unquoted
+    if separators < line_ends * (width - 1):
+        return None  # known before reading, which would fill a whole row for each empty line
+    limit_shape(source, line_ends + 1, width)
     with suppress(pl.exceptions.PolarsError):
-        schema = {str(index): pl.String for index in range(width)}
-        cells = pl.read_csv(body.encode(), has_header=False, separator=delimiter, schema=schema, null_values=[""])
+        cells = pl.read_csv(
+            body.encode(),
+            has_header=False,
+            separator=delimiter,
+            schema={str(index): pl.String for index in range(width)},
+            null_values=[""] if has_quotes else None,  # slower, and needed only for a quoted empty cell
+        )
         if separators == cells.height * (width - 1):
             return _without_empty_rows(trimmed(cells) if padded else cells)
     return None
 
 
+def _counts(text: str, marks: str) -> list[int]:
+    """Several times faster than `str.count`."""
+    totals = [0] * len(marks)
+    for start in range(0, len(text), _COUNTED_AT_ONCE):
+        piece = pl.Series([text[start : start + _COUNTED_AT_ONCE].encode(), b""])
+        codes = piece.cast(pl.List(pl.UInt8)).explode(empty_as_null=True)
+        totals = [total + int((codes == ord(mark)).sum()) for total, mark in zip(totals, marks, strict=True)]
+    return totals
+
+
 def _matches(whole: pl.Series, delimiter: str, cell: str) -> bool:
     pattern = rf"\A(?:(?:{cell})?(?:D|\r?\n))*(?:{cell})?\z".replace("D", rf"\x{ord(delimiter):02x}")
-    return bool(whole.str.contains(pattern).item())
+    return bool(whole.str.contains(pattern).all())
 
 
 def _without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
@@ -119,7 +138,7 @@ def _row_lines(source: Source, header: _Header) -> list[int]:
 def _rows(source: Source, body: str, header: _Header, *, hand_edited: bool) -> Iterator[Row]:
     delimiter = header.delimiter
     if '" ' in body:  # the csv module allows spaces before a quoted cell, but not after it
-        body = re.sub(rf'(?m)((?:^|{re.escape(delimiter)}) *+"(?:[^"]++|"")*+") *', r"\1", body)
+        body = re.sub(rf'((?<![^\r\n{re.escape(delimiter)}]) *+"(?:[^"]++|"")*+") *', r"\1", body)
     latest = ""
 
     def lines() -> Iterator[str]:

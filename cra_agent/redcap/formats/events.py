@@ -54,7 +54,7 @@ def read_designations(source: Source) -> dict[str, tuple[str, ...]]:
 def number(source: Source, value: str | None, column: str, line: int | None = None) -> float | None:
     if not value:
         return None
-    if not re.fullmatch(r"[-+]?\d{1,9}([.,]\d+)?", value):
+    if not re.fullmatch(r"[-+]?\d{1,9}([.,]\d+)?([eE][-+]?0?\d)?", value):
         raise source.refusal(Text("%(column)s must be a number.", column=column), line)
     return float(value.replace(",", "."))
 

@@ -20,23 +20,21 @@ def read_records(source: Source, design: Design, date_order: DateOrder | None) -
     possible = export_columns(design)
     grid = read_grid(source, (text for column in possible for text in (column.name, column.label)), hand_edited=False)
     names = match_header(grid, design, possible)
-    rows = grid.cells.select(list(names)).rename(names)
+    rows = pl.DataFrame({name: grid.cells[position] for position, name in names.items()})
     exported = set(rows.columns)
     columns = [column for column in possible if column.name in exported]
-    rows = rows.with_columns(
-        pl.Series(name, dtype=pl.String).extend_constant(None, rows.height)
-        for name in PLACE_COLUMNS
-        if name not in exported
-    )
+    rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in PLACE_COLUMNS if name not in exported)
     heading = next(grid.header[int(position)] for position, name in names.items() if name == design.record_id.name)
     _check_subjects(grid, rows[design.record_id.name], heading)
+    if rows[design.record_id.name].str.contains(r"^\d+\.0$").all():  # written out again as decimal numbers
+        rows = rows.with_columns(pl.col(design.record_id.name).str.strip_suffix(".0"))
     rows = _with_places(grid, rows, design, has_events=EVENT in exported)
     rows = with_form_names(grid, with_event_names(grid, rows, design), design, columns)
     samples = _samples(rows, design)
     rows = with_codes(grid, rows, design, columns, samples)
     rows = as_exported(grid, rows, columns, samples, date_order, design.missing_codes)
     leading = [design.record_id.name, *PLACE_COLUMNS]
-    return rows.select(*leading, *(name for name in rows.columns if name not in leading))
+    return rows[leading + [name for name in rows.columns if name not in leading]]
 
 
 def _samples(rows: pl.DataFrame, design: Design) -> Samples:
@@ -80,7 +78,7 @@ def _with_places(grid: Grid, rows: pl.DataFrame, design: Design, *, has_events: 
         instances.is_null() & rows[INSTANCE].is_not_null(),
         Text("%(column)s must be a whole number from 1.", column=INSTANCE),
     )
-    return rows.with_columns(instances)
+    return rows if instances.equals(rows[INSTANCE]) else rows.with_columns(instances)
 
 
 def _refuse_any(grid: Grid, faulty: pl.Series, cause: Text) -> None:

@@ -18,6 +18,7 @@ from cra_agent.redcap.formats.labels import Samples
 _WHOLLY = 0.9  # the share of a column's dates that must be respelled: a spreadsheet leaves alone those it cannot read
 _SERIAL_NUMBER = r"^[1-6]\d{4}([.,]\d+)?$"
 _COMMA_DECIMAL = r"^[-+]?\d*,\d+([eE][-+]?\d+)?$"
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?E(-\d\d|\+0\d)", re.ASCII)  # a larger one has lost digits
 _PERHAPS_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 
 
@@ -36,9 +37,11 @@ def as_exported(
         grid.source.note(Text("Dates were rewritten as Y-M-D in: %(names)s.", names=some([d.name for d in dates])))
     rows = rows.with_columns(dates)
     numbers = [field for field in fields if field.type != "text" or field.validation.startswith(("number", "integer"))]
-    rows = rows.with_columns(_decimal_points(grid, rows, numbers, samples))
+    rows = rows.with_columns(_decimal_points(grid, rows, numbers))
+    scientific = [field.name for field in numbers if any(map(_SCIENTIFIC.fullmatch, samples[field.name]))]
+    rows = rows.with_columns(_mapped(rows[name], _in_full) for name in scientific)
     whole = [column.name for column in filled if _holds_whole_numbers(column) and _all_floats(samples[column.name])]
-    rows = rows.with_columns(pl.col(whole).str.strip_suffix(".0"))
+    rows = rows.with_columns(pl.col(name).str.strip_suffix(".0") for name in whole)
     if dates or grid.delimiter is None:  # only now is it certain that a spreadsheet has been over the file
         restorers = ((column.name, _restorer(column)) for column in filled)
         rows = rows.with_columns(_mapped(rows[name], restore, missing_codes) for name, restore in restorers if restore)
@@ -128,23 +131,32 @@ def _order(
     raise grid.refusal(cause, values.is_in(open_values).arg_true()[0])
 
 
-def _decimal_points(grid: Grid, rows: pl.DataFrame, fields: list[Field], samples: Samples) -> list[pl.Series]:
+def _decimal_points(grid: Grid, rows: pl.DataFrame, fields: list[Field]) -> list[pl.Series]:
     names = [field.name for field in fields if "comma" not in field.validation and field.validation != "integer"]
-    if grid.delimiter == "," and not any("," in value for name in names for value in samples[name]):
+    if not names or (grid.delimiter == "," and b'"' not in grid.source.file.content):
         return []
-    with_commas = {name: rows[name].filter(rows[name].str.contains(_COMMA_DECIMAL)) for name in names}
-    with_commas = {
-        name: values
-        for name, values in with_commas.items()
-        if len(values) and not rows[name].str.contains(r"^[-+]?\d*\.\d+$").any()
-    }
-    if grid.delimiter != ";" and all(values.str.contains(_PERHAPS_THOUSANDS).all() for values in with_commas.values()):
-        return []
-    return [_mapped(rows[name], _with_point) for name in with_commas]
+    flags = rows.select(pl.col(names).str.contains(",", literal=True).any())
+    commas = {name: rows[name].filter(rows[name].str.contains(_COMMA_DECIMAL)) for name in names if flags[name].item()}
+    unmixed = [name for name in commas if not rows[name].str.contains(r"^[-+]?\d*\.\d+$").any()]
+    if grid.delimiter != ";" and all(commas[name].str.contains(_PERHAPS_THOUSANDS).all() for name in unmixed):
+        unmixed = []
+    if doubtful := [
+        name for name in commas if name not in unmixed and commas[name].str.contains(_PERHAPS_THOUSANDS).any()
+    ]:
+        remark = Text(
+            "A comma in a number is never read as a thousands separator. Check values like 1,234 in: %(names)s.",
+            names=some(doubtful),
+        )
+        grid.source.note(remark)
+    return [_mapped(rows[name], _with_point) for name in unmixed]
 
 
 def _with_point(value: str) -> str:
     return value.replace(",", ".") if re.match(_COMMA_DECIMAL, value) else value
+
+
+def _in_full(value: str) -> str:
+    return f"{Decimal(value):f}" if _SCIENTIFIC.fullmatch(value) else value
 
 
 def _holds_whole_numbers(column: Column) -> bool:
