@@ -44,6 +44,8 @@ class _Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.file = styled_file(document.language)
+        # Setting a style by name searches all the styles each time, which is most of the work in a long table.
+        self.style_ids = {style.name: style.style_id for style in self.file.styles}
         self.tables = 0
         self.follows_table = False
 
@@ -77,7 +79,8 @@ class _Writer:
                 self._add_table(block)
 
     def _paragraph(self, line: Line, style: str) -> WordParagraph:
-        paragraph = self.file.add_paragraph(style=style)
+        paragraph = self.file.add_paragraph()
+        paragraph._p.style = self.style_ids[style]
         _fill(paragraph, line)
         return paragraph
 
@@ -116,19 +119,18 @@ class _Writer:
         word_xml.bookmark(paragraph, position, _bookmark_name(position))
 
     def _add_contents(self) -> None:
+        """Only the word processor knows where pages break, so it is asked to add the page numbers on opening."""
         self._paragraph(Text("Table of contents").render(self.document.language), "TOC Heading")
         entry = None
         for position, (number, block) in enumerate(with_numbers(self.document.blocks)):
             if not isinstance(block, Heading) or block.level > 2:
                 continue
             is_first = entry is None
-            entry = self.file.add_paragraph(style=f"toc {block.level}")
+            entry = self._paragraph((), f"toc {block.level}")
             if is_first:
                 word_xml.begin_field(entry, r'TOC \o "1-2" \h \z')
             first_run, target = len(entry.runs), _bookmark_name(position)
-            _fill(entry, f"{number}\t{block.text}\t" if number else f"{block.text}\t")
-            # Only the word processor knows where pages break, and a guessed number would be worse than none.
-            word_xml.add_field(entry, rf"PAGEREF {target} \h", "")
+            _fill(entry, f"{number}\t{block.text}" if number else block.text)
             word_xml.link(entry, first_run, target)
         if entry is not None:
             word_xml.end_field(entry)
@@ -150,7 +152,7 @@ class _Writer:
             row = grid.add_row()
             for cell, line in zip(row.cells, cells, strict=True):
                 paragraph = cell.paragraphs[0]
-                paragraph.style = self.file.styles["Table Text" if index else "Table Heading"]
+                paragraph._p.style = self.style_ids["Table Text" if index else "Table Heading"]
                 _fill(paragraph, line)
                 if index + 1 < len(table.rows) <= LONGEST_UNBROKEN_TABLE:
                     paragraph.paragraph_format.keep_with_next = True

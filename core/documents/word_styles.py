@@ -87,8 +87,8 @@ def _define_body_styles(file: WordFile, *, chinese: bool) -> None:
     for name in ("List Bullet", "List Number"):
         _define(file, name, size, after=3, lines=lines)
     _define(file, "After Table", size, before=12, after=6, lines=lines)
-    _define(file, "Table Text", 10.5, before=3, after=3)
-    _define(file, "Table Heading", 10.5, before=3, after=3, bold=True).keep_with_next = True
+    _define(file, "Table Text", 10.5, before=2, after=2)
+    _define(file, "Table Heading", 10.5, before=2, after=2, bold=True).keep_with_next = True
     _define(file, "Caption", 10.5, before=10, after=4, bold=True).keep_with_next = True
 
 
@@ -107,7 +107,7 @@ def _define_page_styles(file: WordFile) -> None:
     _define(file, "TOC Heading", 15, after=10, bold=True).page_break_before = True
     file.styles["TOC Heading"].base_style = file.styles["Normal"]
     for level in (1, 2):
-        entry = _define(file, f"toc {level}", 10.5, before=3 if level == 1 else 0)
+        entry = _define(file, f"toc {level}", 11, before=6 if level == 1 else 2)
         entry.left_indent = Twips(480 * (level - 1))
         entry.tab_stops.add_tab_stop(Twips(480 + 600 * (level - 1)))
         entry.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)

@@ -65,7 +65,7 @@ def set_numbering(owner: Any, number_id: int, level: int = 0) -> None:
 
 def number_headings(file: WordFile) -> None:
     levels = [
-        _level(depth, "decimal", ".".join(f"%{n + 1}" for n in range(depth + 1)), 624, 624, style=f"Heading{depth + 1}")
+        _level(depth, "decimal", ".".join(f"%{n + 1}" for n in range(depth + 1)), 737, 737, style=f"Heading{depth + 1}")
         for depth in range(HEADING_LEVELS)
     ]
     number_id = _add_numbering(file, levels)

@@ -86,7 +86,7 @@ def _appendix(facts: Facts, blocks: Sequence[Block]) -> list[Block]:
             appendix += [Paragraph(facts.lead(label), leads_in=True), Items(titles)]
     rows = [[facts.say(Text("What is missing")), facts.say(Text("Where it belongs"))]]
     rows += [[what, "\n".join(places)] for what, places in _blanks(facts, blocks).items()]
-    return [*appendix, Table(facts.say(Text("Blanks in this draft")), rows, widths=(3, 2))]
+    return [*appendix, Table(facts.say(Text("Blanks in this draft")), rows, widths=(4, 3))]
 
 
 def _blanks(facts: Facts, blocks: Sequence[Block]) -> dict[str, list[str]]:

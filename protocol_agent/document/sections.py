@@ -24,7 +24,7 @@ def synopsis(facts: Facts) -> list[Block]:
         flag = ("\n", facts.review_flag(stage)) if facts.is_in_review(stage) else ()
         return [facts.say(label), (*spans(value), *flag)]
 
-    rows = [
+    rows: list[list[Line]] = [
         [facts.say(Text("Protocol item")), facts.say(Text("In this study"))],
         *(row(stage, facts.label(stage, name), facts.value(stage, name)) for stage, name in SYNOPSIS_FIELDS),
         row("sample_size", STAGES["sample_size"].title, sample_size.summary(facts)),

@@ -62,9 +62,8 @@ def sizes_table(result: Result, language: str) -> Rows:
 def sensitivity_table(result: Result, language: str) -> Rows:
     design = DESIGNS[result.design]
     headings = [Text("Scenario"), design.effect.label, *design.group_labels, Text("In total")]
-    return _rendered(
-        [headings, *([_EFFECTS[s.effect], s.value, *s.groups, s.total] for s in result.sensitivity)], language
-    )
+    rows: list[list[Text | float]] = [[_EFFECTS[s.effect], s.value, *s.groups, s.total] for s in result.sensitivity]
+    return _rendered([headings, *rows], language)
 
 
 def _rendered(rows: Iterable[Iterable[Text | float]], language: str) -> Rows:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from core.errors import InputError
 from core.text import Text
-from protocol_agent.domain.sample_size.design import LARGEST_TOTAL
 
 
 def normal_quantile(probability: float) -> float:
@@ -34,12 +33,12 @@ def t_test_surplus(*, shift: float, df: float, tail: float, power: float) -> flo
     return 1 - power - miss
 
 
-def smallest_size(surplus: Callable[[float], float], floor: float) -> float:
-    """The real-valued size, from `floor` up, at which a growing surplus of power reaches 0."""
+def smallest_size(surplus: Callable[[float], float], floor: float, ceiling: float) -> float:
+    """The real-valued size, `floor` or more, where a growing surplus of power reaches 0. Infinite if out of reach."""
     from scipy.optimize import brentq
 
     size = floor
-    while size <= 2 * LARGEST_TOTAL:
+    while size <= 2 * ceiling:
         if surplus(size) >= 0:
             return floor if size == floor else float(brentq(surplus, size / 2, size, xtol=1e-11, maxiter=500))
         size *= 2

@@ -5,6 +5,7 @@ import math
 from core.errors import InputError
 from core.text import Text
 from protocol_agent.domain.sample_size.design import (
+    LARGEST_TOTAL,
     TREATMENT_AND_CONTROL,
     Design,
     Solution,
@@ -42,7 +43,7 @@ def _solve_two_means(values: Values) -> Solution:
             power=values["power"],
         )
 
-    return two_groups(smallest_size(surplus, fewest_controls(ratio)), ratio)
+    return two_groups(smallest_size(surplus, fewest_controls(ratio), LARGEST_TOTAL / (1 + ratio)), ratio)
 
 
 TWO_MEANS = Design(
