@@ -8,13 +8,14 @@ os.environ["TRIALWRIGHT_HOME"] = tempfile.mkdtemp(prefix="trialwright-tests-")
 atexit.register(shutil.rmtree, os.environ["TRIALWRIGHT_HOME"], ignore_errors=True)
 for name in ("LLM_BASE_URL", "LLM_API_KEY", "LLM_MODEL", "LLM_TIMEOUT", "REDIS_URL", "TRIALWRIGHT_URL"):
     os.environ.pop(name, None)
-os.environ["DATABASE_URL"] = os.environ.get("TRIALWRIGHT_TEST_DATABASE_URL", "")
+ON_POSTGRES = os.environ.get("TRIALWRIGHT_TEST_ON") == "postgres"
+os.environ["DATABASE_URL"] = os.environ["TRIALWRIGHT_TEST_POSTGRES"] if ON_POSTGRES else ""
 os.environ["TRIALWRIGHT_TIME_ZONE"] = "UTC"
 
 from core.project.settings import *  # noqa: E402, F403
 from core.project.settings import DATABASES, HOME  # noqa: E402
 
-if "sqlite" in DATABASES["default"]["ENGINE"]:
+if not ON_POSTGRES:
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # a file, so that threads share it as they really do
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test client would index every static file

@@ -16,6 +16,10 @@ class ApiView(GenericAPIView[Any]):
     def user(self) -> User:
         return cast("User", self.request.user)
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A route has one format, so an Accept header such as text/csv is no reason to refuse."""
+        return super().perform_content_negotiation(request, force=True)
+
     def valid(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
         """The request's body, or a 400 that names what is wrong with it."""
         body = serializer(data=self.request.data)

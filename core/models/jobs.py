@@ -3,7 +3,7 @@ from django.db.models import Q
 
 
 class Job(models.Model):
-    """Background work, saved with the change that asks for it. The broker only wakes a worker; this row is the truth."""
+    """Background work, saved with the change that needs it. This row is the truth; the broker only wakes workers."""
 
     class State(models.TextChoices):
         QUEUED = "queued"

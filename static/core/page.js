@@ -12,7 +12,10 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   showTrouble(explained && JSON.parse(xhr.responseText).detail);
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const question = target.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
   if (target.closest("[data-back]")) history.back();
   if (target.matches("[data-select]")) target.select();
 });
