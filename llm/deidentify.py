@@ -22,7 +22,7 @@ _END = rf"(?![A-Za-z0-9]|\.[0-9]|{_UNIT})"
 _GAP = r"""["'*]{0,2} {0,3}(?:[:=#是为]|is\b)?[ \t*]{0,4}["']?"""
 _COLON = r"""["'*]{0,2} {0,3}(?:[:=]|is\b)[ \t*]{0,4}["']?"""
 _NUMBER = r"[ _]?(?:number|no\.?|#|id)"
-_CODE = rf"(?P<value>(?:[A-Za-z]{{1,6}}-?)?[0-9][A-Za-z0-9]{{0,24}}(?:[-/][A-Za-z0-9]{{1,12}}){{0,3}})(?<=[\w/-]{{4}}){_END}"
+_CODE = r"(?=[\w/-]{4})(?P<value>(?:[A-Za-z]{1,6}-?)?[0-9][A-Za-z0-9]{0,24}(?:[-/][A-Za-z0-9]{1,12}){0,3})" + _END
 _DATE = r"(?:19|20)[0-9]{2}[-/][01]?[0-9][-/][0-3]?[0-9](?![0-9-])"
 
 _HAN = r"[\u3400-\u9fff]"
@@ -73,7 +73,8 @@ _RULES = [
     ),
     (
         "NAME",
-        rf"(?i:\b(?:{_PERSON}|full|first|last|family|given)[ _]name|\bsurname|(?<![\w\"'-])(?<![A-Za-z] )name(?= ?[:*]))"
+        rf"(?i:\b(?:{_PERSON}|full|first|last|family|given)[ _]name|\bsurname|"
+        r"(?<![\w\"'-])(?<![A-Za-z] )name(?= ?[:*]))"
         rf"{_COLON}(?P<value>{_LATIN_NAME}|{_HAN_NAME})",
     ),
 ]

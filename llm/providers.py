@@ -41,11 +41,11 @@ def chunks(
     try:
         with (
             _client(endpoint, timeout, overdue) as client,
-            client.chat.completions.with_streaming_response.create(
+            client.chat.completions.create(
                 model=endpoint.model, messages=body["messages"], stream=True, extra_body=parameters
-            ) as response,
+            ) as answer,
         ):
-            yield from _read(response.http_response, endpoint)
+            yield from _read(answer.response, endpoint)
         return
     except openai.APIStatusError as error:
         failure = _refusal(error.body, endpoint, error.status_code, error.response.headers.get("Retry-After", ""))
