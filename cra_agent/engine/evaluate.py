@@ -1,0 +1,121 @@
+"""Runs a plan on rows: one subject's or a whole study's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+import polars as pl
+
+from core.text import Text
+from cra_agent.engine.builtin import Duplicate
+from cra_agent.engine.layout import Layout, Place
+from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target, Unevaluated
+from cra_agent.engine.plan import Plan
+from cra_agent.engine.rowsets import RowSet, members
+from cra_agent.engine.table import Table
+from cra_agent.engine.verdicts import Check, Verdict
+
+SLICE_CELLS = 8_000_000
+_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.UNKNOWN, Outcome.PASS, Outcome.NOT_APPLICABLE)
+
+
+def evaluate(plan: Plan, rows: pl.DataFrame | None, *, now: datetime, watch: Iterable[Target] = ()) -> Evaluation:
+    """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case."""
+    tally = _Tally(plan, watch)
+    if rows is not None and rows.height:
+        layout = Layout(plan.schema.names, rows, frozenset(rows.columns))
+        for numbers, part in _slices(rows, plan.design.record_id.name):
+            tally.add(Table(plan.schema, layout, part, now), numbers)
+    return tally.evaluation()
+
+
+def _slices(rows: pl.DataFrame, record_id: str) -> Iterator[tuple[Sequence[int], pl.DataFrame]]:
+    """Parts that hold whole subjects, each with the numbers of its rows. They bound the memory in use."""
+    size = max(SLICE_CELLS // rows.width, 1)
+    if rows.height <= size:
+        yield range(rows.height), rows
+        return
+    part = pl.col("row").min().over("subject") // size
+    numbered = rows.select(subject=record_id).with_row_index("row")
+    for numbers in numbered.group_by(part.alias("part"), maintain_order=True).agg("row")["row"].to_list():
+        together = numbers[-1] - numbers[0] + 1 == len(numbers)
+        yield numbers, rows.slice(numbers[0], len(numbers)) if together else rows[numbers]
+
+
+class _Tally:
+    def __init__(self, plan: Plan, watch: Iterable[Target]) -> None:
+        self._checks = plan.checks
+        self._watch: dict[tuple[str, str], list[Target]] = defaultdict(list)
+        for target in watch:
+            self._watch[target.check, target.field].append(target)
+        self._failures: list[tuple[int, Failure]] = []
+        self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
+        self._counts: Counter[Outcome] = Counter()
+        self._watched: dict[Target, Outcome] = {}
+
+    def add(self, table: Table, numbers: Sequence[int]) -> None:
+        passed = failed = unknown = errors = 0
+        for check in self._checks:
+            verdict = check.judge(table)
+            passed += verdict.passed.bit_count()
+            if verdict.failed:
+                failed += verdict.failed.bit_count()
+                self._add_failures(table, check, verdict.failed, numbers)
+            for reason, rows in verdict.unknown:
+                unknown += self._note(check, reason, rows)
+            for reason, rows in verdict.errors:
+                errors += self._note(check, reason, rows)
+            if self._watch:
+                self._answer_watch(table, check, verdict)
+        self._counts += {Outcome.PASS: passed, Outcome.FAIL: failed, Outcome.UNKNOWN: unknown, Outcome.ERROR: errors}
+
+    def _note(self, check: Check, reason: Text | None, rows: RowSet) -> int:
+        count = rows.bit_count()
+        if reason and count:
+            reasons = self._reasons[check]
+            reasons[reason] = reasons.get(reason, 0) + count
+        return count
+
+    def _add_failures(self, table: Table, check: Check, failed: RowSet, numbers: Sequence[int]) -> None:
+        field, places, rows = check.field, table.places, list(members(failed))
+        values = [table.value(field.name, row) for row in rows]
+        for row, value, message in zip(rows, values, check.messages(table, rows, values), strict=True):
+            event, instrument, instance = places.place(row)
+            target = Target(check.name, places.subjects[row], event, instrument or field.form, instance, field.name)
+            failure = Failure(target, check.rule_class, check.severity, value, message, places.sites[row])
+            self._failures.append((numbers[row], failure))
+
+    def _answer_watch(self, table: Table, check: Check, verdict: Verdict) -> None:
+        for target in self._watch.get((check.name, check.field.name), ()):
+            if target.form != check.field.form and check.field.form and not isinstance(check, Duplicate):
+                continue
+            row = table.places.find(target.subject, Place(target.event, target.form, target.instance))
+            if row is None:
+                row = table.places.find(target.subject, Place(target.event, "", target.instance))
+            if row is not None:
+                outcomes = [_outcome(verdict, 1 << each) for each in (row, *table.places.copies.get(row, ()))]
+                self._watched[target] = min(outcomes, key=_WORST_FIRST.index)
+
+    def evaluation(self) -> Evaluation:
+        failures: dict[Target, Failure] = {}
+        for _, failure in sorted(self._failures, key=lambda numbered: numbered[0]):
+            failures.setdefault(failure.target, failure)
+        unevaluated = [
+            Unevaluated(check.field.name, check.name, reason, rows)
+            for check in self._checks
+            if check.problems or check in self._reasons
+            for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items()
+        ]
+        return Evaluation(list(failures.values()), unevaluated, self._counts, self._watched)
+
+
+def _outcome(verdict: Verdict, row: RowSet) -> Outcome:
+    if verdict.failed & row:
+        return Outcome.FAIL
+    if any(rows & row for _, rows in verdict.errors):
+        return Outcome.ERROR
+    if (verdict.passed | verdict.cleared) & row:
+        return Outcome.PASS
+    if verdict.undecided & row or any(rows & row for _, rows in verdict.unknown):
+        return Outcome.UNKNOWN
+    return Outcome.NOT_APPLICABLE
