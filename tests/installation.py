@@ -92,9 +92,10 @@ class Installation(ExitStack):
     def setup_link(self):
         return re.search(r"http://\S+/setup/\S+", self.log.read_text())[0]
 
-    def request(self, path, body=None, headers=None):
+    def request(self, path, body=None, headers=None, method=None):
+        sent = urllib.request.Request(self.url + path, body, headers or {}, method=method)
         try:
-            with DIRECT.open(urllib.request.Request(self.url + path, body, headers or {}), timeout=60) as response:
+            with DIRECT.open(sent, timeout=60) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as response:
             return response.code, response.read()
@@ -104,15 +105,15 @@ class Installation(ExitStack):
         made = self.run("token", username, "--create")
         assert made.returncode == 0, made.stderr
 
-        def call(route, body=None, *, files=None):
+        def call(route, body=None, *, files=None, method=None):
             content = (
                 encode_multipart(BOUNDARY, files) if files else None if body is None else json.dumps(body).encode()
             )
             kind = MULTIPART_CONTENT if files else "application/json"
             headers = {"Authorization": f"Token {call.token}", "Content-Type": kind}
-            status, reply = self.request(f"/api/v1/{route}", content, headers)
+            status, reply = self.request(f"/api/v1/{route}", content, headers, method)
             assert status < 300, reply
-            return json.loads(reply)
+            return json.loads(reply or "null")
 
         call.token = made.stdout.strip()
         return call

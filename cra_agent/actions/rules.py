@@ -1,0 +1,79 @@
+from collections.abc import Sequence
+
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from core.audit import SYSTEM, Actor, Change, action
+from core.errors import ConflictError
+from core.models import Study
+from core.roles import Permission, allows
+from core.text import Text
+from cra_agent.domain.lifecycle import OPEN, FindingState, Resolution
+from cra_agent.engine.design import Design
+from cra_agent.engine.plan import check_rule, check_syntax
+from cra_agent.engine.rules import Rule
+from cra_agent.models import Finding, RuleVersion
+from cra_agent.selectors.data import design_of
+from cra_agent.selectors.rules import current_rules
+
+State = RuleVersion.State
+
+
+@action("rules.save", Text("Saved rules"), needs=Permission.WRITE_RULES)
+def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule]) -> Change[list[RuleVersion]]:
+    """All or none. A PI's rules are approved at once; a data manager's wait as drafts. Each rule is audited apart."""
+    design = design_of(study)
+    approves = by is SYSTEM or allows(study.role_of(by), Permission.APPROVE_RULES)
+    versions = [draft_rule(study, by=by, rule=rule, design=design) for rule in rules]
+    if approves:
+        versions = [approve_rule(study, by=by, version=v) if v.state == State.DRAFT else v for v in versions]
+    return Change(versions)
+
+
+@action("rule.draft", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
+def draft_rule(study: Study, *, by: Actor, rule: Rule, design: Design | None) -> Change[RuleVersion]:
+    if design:
+        check_rule(design, rule)
+    else:
+        check_syntax(rule)
+    identity, _ = study.rules.get_or_create(code=rule.id)
+    current = list(identity.versions.exclude(state=State.RETIRED).order_by("number"))
+    if same := next((version for version in current if version.definition == rule), None):
+        return Change(same)
+    identity.versions.filter(state=State.DRAFT).update(state=State.RETIRED)
+    number = identity.versions.aggregate(last=Max("number", default=0))["last"] + 1
+    version = identity.versions.create(number=number, stored_definition=rule.model_dump(mode="json", by_alias=True))
+    return Change(version, version, current[-1].stored_definition if current else None, version.stored_definition)
+
+
+@action("rule.approve", Text("Approved a rule"), needs=Permission.APPROVE_RULES)
+def approve_rule(study: Study, *, by: Actor, version: RuleVersion) -> Change[RuleVersion]:
+    if not current_rules(study).filter(pk=version.pk, state=State.DRAFT).exists():
+        raise ConflictError(Text("This version of the rule is no longer a draft."), code="state")
+    version.rule.versions.filter(state=State.APPROVED).update(state=State.RETIRED)
+    version.state, version.approved_by, version.approved_at = State.APPROVED, by, timezone.now()
+    version.save()
+    moved = study.findings.filter(check_name=version.rule.code).exclude(field=version.definition.field)
+    after = {"rule": str(version), "state": version.state, "findings_withdrawn": _withdraw(moved, by)}
+    return Change(version, version, {"state": State.DRAFT}, after)
+
+
+@action("rule.retire", Text("Retired a rule"), needs=Permission.APPROVE_RULES)
+def retire_rule(study: Study, *, by: Actor, version: RuleVersion) -> Change[RuleVersion]:
+    state = current_rules(study).filter(pk=version.pk).values_list("state", flat=True).first()
+    if state is None:
+        raise ConflictError(Text("This version of the rule is already retired."), code="state")
+    version.state = State.RETIRED
+    version.save(update_fields=["state"])
+    withdrawn = _withdraw(study.findings.filter(check_name=version.rule.code), by) if state == State.APPROVED else []
+    after = {"rule": str(version), "state": version.state, "findings_withdrawn": withdrawn}
+    return Change(version, version, {"state": state}, after)
+
+
+def _withdraw(findings: QuerySet[Finding], by: Actor) -> list[int]:
+    still_open = findings.filter(state__in=OPEN)
+    ids = list(still_open.values_list("pk", flat=True))
+    still_open.update(
+        state=FindingState.RESOLVED, resolution=Resolution.WITHDRAWN, resolved_at=timezone.now(), resolved_by=by
+    )
+    return ids

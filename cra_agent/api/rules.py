@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cra_agent.actions.rules import save_rules
+from cra_agent.api.studies import StudyView
+from cra_agent.engine.rules import KEYS, parse_rule
+from cra_agent.models import RuleVersion
+from cra_agent.selectors.rules import current_rules
+
+
+class RuleSerializer(serializers.Serializer[RuleVersion]):
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            **{key: serializers.CharField(source=f"stored_definition.{key}", required=key != "when") for key in KEYS},
+            "state": serializers.ChoiceField(RuleVersion.State.values, read_only=True),
+            "version": serializers.IntegerField(source="number", read_only=True),
+        }
+
+
+class Rules(ListModelMixin, StudyView):
+    serializer_class = RuleSerializer
+
+    def get_queryset(self) -> QuerySet[RuleVersion]:
+        return current_rules(self.workspace)
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.list(request)
+
+    @extend_schema(responses={201: RuleSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Saves a rule, or a new version of the one with this id. A whole rules file goes to `imports/`."""
+        posted: Any = request.data
+        if isinstance(posted, dict):  # so that a rule read from this route can be edited and posted back
+            posted = {key: value for key, value in posted.items() if key not in ("state", "version")}
+        [version] = save_rules(self.workspace, by=self.user, rules=[parse_rule(posted)])
+        return Response(RuleSerializer(version).data, status=201)

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import ApiView, WorkspaceApiView
+from core.models import Study
+from core.text import LANGUAGES
+from cra_agent.actions.studies import create_study
+from cra_agent.forms import time_zones
+from cra_agent.selectors.findings import health_of
+
+
+class StudySerializer(serializers.Serializer[Study]):
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=300)
+    language = serializers.ChoiceField(list(LANGUAGES), required=False)
+    time_zone = serializers.CharField(required=False)
+    is_demo = serializers.BooleanField(read_only=True)
+    health = serializers.SerializerMethodField(help_text="0 to 100, or null before any check.")
+    trigger_url = serializers.URLField(read_only=True, allow_null=True, help_text="Null for uploaded data.")
+
+    def get_health(self, study: Study) -> int | None:
+        return health_of(study)
+
+    def validate_time_zone(self, name: str) -> str:
+        if name not in dict(time_zones()):
+            raise serializers.ValidationError("Give an IANA time zone, such as Asia/Shanghai.")
+        return name
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if self.initial_data.get("redcap_url") or self.initial_data.get("redcap_token"):
+            raise serializers.ValidationError({"redcap_url": "This version reads REDCap's files, not its API."})
+        return attrs
+
+
+class StudyView(WorkspaceApiView[Study]):
+    model = Study
+
+
+class Studies(ListModelMixin, ApiView):
+    serializer_class = StudySerializer
+
+    def get_queryset(self) -> QuerySet[Study]:
+        return Study.visible_to(self.user)
+
+    def get(self, request: Request) -> Response:
+        return self.list(request)
+
+    @extend_schema(responses={201: StudySerializer})
+    def post(self, request: Request) -> Response:
+        return Response(StudySerializer(create_study(by=self.user, **self.valid(StudySerializer))).data, status=201)
+
+
+class OneStudy(StudyView):
+    serializer_class = StudySerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(StudySerializer(self.workspace).data)

@@ -1,0 +1,19 @@
+from django.db import transaction
+from django.utils import timezone
+
+from core.audit import SYSTEM
+from core.models import Study
+from cra_agent.actions.runs import start_run
+from cra_agent.actions.studies import create_study
+from cra_agent.demo.trial import MISSING_CODES, demo_files
+from cra_agent.uploads import import_files
+
+
+@transaction.atomic
+def load_demo_study() -> None:
+    """Uploads and checks the synthetic trial as a user would, once."""
+    if Study.objects.filter(is_demo=True).exists():
+        return
+    study = create_study(by=SYSTEM, name="Demo trial (synthetic data)", is_demo=True)
+    import_files(study, by=SYSTEM, files=demo_files(timezone.localdate()), missing_codes=MISSING_CODES)
+    start_run(study, by=SYSTEM)

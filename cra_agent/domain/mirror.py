@@ -1,0 +1,61 @@
+"""Between the engine's rows and their stored form: a key, and the row's filled cells as JSON text."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT
+
+
+class RowKey(NamedTuple):
+    subject: str
+    event: str
+    form: str
+    instance: int
+    copy: int  # above 0 only where a file repeats a row, which the `duplicate` check has to see
+
+
+class StoredRow(NamedTuple):
+    key: RowKey
+    cells: str
+    digest: str
+
+
+def value_columns(rows: pl.DataFrame, record_id: str) -> list[str]:
+    return [name for name in rows.columns if name not in (record_id, EVENT, INSTRUMENT, INSTANCE)]
+
+
+def to_stored(rows: pl.DataFrame, record_id: str) -> list[StoredRow]:
+    keys = rows.select(
+        subject=record_id,
+        event=pl.col(EVENT).fill_null(""),
+        form=pl.col(INSTRUMENT).fill_null(""),
+        instance=pl.col(INSTANCE).cast(pl.Int64).fill_null(0),
+    )
+    keys = keys.with_columns(copy=pl.int_range(pl.len()).over(keys.columns))
+    pairs = [
+        pl.when(pl.col(name).is_not_null()).then(pl.struct(name).struct.json_encode().str.strip_chars("{}"))
+        for name in sorted(value_columns(rows, record_id))
+    ]
+    cells = pl.concat_str(pl.lit("{"), pl.concat_str(pairs, separator=",", ignore_nulls=True), pl.lit("}"))
+    texts = [text for part in rows.iter_slices(10_000) for text in part.select(cells).to_series()]
+    return [
+        StoredRow(RowKey(*key), text, hashlib.blake2b(text.encode(), digest_size=16).hexdigest())
+        for key, text in zip(keys.iter_rows(), texts, strict=True)
+    ]
+
+
+def from_stored(
+    stored: Iterable[tuple[str, str, str, int, str]], *, record_id: str, columns: Sequence[str]
+) -> pl.DataFrame:
+    """Takes (subject, event, form, instance, cells)."""
+    schema = {record_id: pl.String, EVENT: pl.String, INSTRUMENT: pl.String, INSTANCE: pl.Int64, "": pl.String}
+    frame = pl.DataFrame(list(stored), schema=schema, orient="row")
+    cells = pl.Struct({name: pl.String for name in columns if name != record_id})
+    return frame.with_columns(
+        pl.col(EVENT, INSTRUMENT).replace("", None),
+        pl.col(INSTANCE).replace(0, None).cast(pl.String),
+        pl.col("").str.json_decode(cells),
+    ).unnest("")

@@ -1,0 +1,105 @@
+from django.db import models
+from django.db.models import Q
+
+from core.models import Job, Study, User
+from core.text import Text
+from cra_agent.domain import health
+from cra_agent.domain.lifecycle import OPEN, FindingState
+from cra_agent.engine.outcomes import Failure, Outcome, Target, Unevaluated
+from cra_agent.models.rules import RuleVersion
+
+
+class QcRun(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="runs")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+    failed = models.BooleanField(default=False)
+    # What it looked at: the time that `today` meant, the upload, and the rules in force.
+    as_of = models.DateTimeField(null=True)
+    source_revision = models.PositiveIntegerField(null=True)
+    rule_versions = models.JSONField(default=list)
+    counts = models.JSONField(default=dict)  # outcome to number of checks
+    changes = models.JSONField(default=dict)  # findings opened and cleared
+    stored_unevaluated = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    @property
+    def state(self) -> str:
+        if self.finished_at:
+            return "failed" if self.failed else "done"
+        return "running" if self.job.attempts else "queued"
+
+    @property
+    def pass_rate(self) -> float | None:
+        return health.pass_rate(self.counts)
+
+    @property
+    def undecided(self) -> int:
+        return int(self.counts.get(Outcome.UNKNOWN, 0) + self.counts.get(Outcome.ERROR, 0))
+
+    @property
+    def unevaluated(self) -> list[Unevaluated]:
+        return [
+            Unevaluated(**{**entry, "reason": Text.from_json(entry["reason"])}) for entry in self.stored_unevaluated
+        ]
+
+
+class Finding(models.Model):
+    """No part of the key is nullable, since a null would let the same finding in twice."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="findings", db_index=False)
+    check_name = models.CharField(max_length=100)  # a built-in check or a rule's id
+    subject = models.TextField()
+    event = models.TextField(blank=True)
+    form = models.TextField()
+    instance = models.BigIntegerField()
+    field = models.TextField()
+
+    site = models.TextField(blank=True)
+    rule_class = models.CharField(max_length=30)
+    severity = models.CharField(max_length=10)
+    value = models.TextField(blank=True)  # masked for an identifier
+    message = models.JSONField()
+    rule_version = models.ForeignKey(RuleVersion, models.PROTECT, null=True, related_name="+")
+    evidence = models.CharField(max_length=64)  # a keyed hash of what failed, which tells when a waiver has lapsed
+
+    state = models.CharField(max_length=10, default=FindingState.NEW.value)
+    rechecked = models.BooleanField(default=True)  # false while the last run had no answer for it
+    opened_at = models.DateTimeField()
+    resolution = models.CharField(max_length=10, blank=True)
+    resolved_at = models.DateTimeField(null=True)
+    resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+
+    KEY = ("check_name", "subject", "event", "form", "instance", "field")  # in the order of Target
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "state", "severity"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "subject", "event", "form", "instance", "field", "check_name"],
+                name="one_finding_per_target",
+            ),
+            models.CheckConstraint(
+                condition=Q(state__in=["new", "confirmed"], resolution="", resolved_at=None)
+                | (Q(state="resolved", resolved_at__isnull=False) & ~Q(resolution="")),
+                name="resolution_goes_with_resolved",
+            ),
+            models.CheckConstraint(condition=~Q(resolution="waived", reason=""), name="waiver_has_a_reason"),
+        ]
+
+    def __str__(self) -> str:
+        return f"finding {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
+
+    @property
+    def failure(self) -> Failure:
+        target = Target(*(getattr(self, name) for name in self.KEY))
+        return Failure(target, self.rule_class, self.severity, self.value, Text.from_json(self.message), self.site)

@@ -1,0 +1,41 @@
+from itertools import islice
+
+import polars as pl
+
+from core.models import Study
+from cra_agent.domain import mirror
+from cra_agent.engine.design import Design, Field
+from cra_agent.models import Record, Source
+
+BATCH = 5000
+
+
+def source_of(study: Study) -> Source | None:
+    return Source.objects.filter(study=study).first()
+
+
+def design_of(study: Study) -> Design | None:
+    source = source_of(study)
+    return source.design if source else None
+
+
+def rows_of(source: Source) -> pl.DataFrame | None:
+    records = Record.objects.filter(study_id=source.study_id).order_by("pk")
+    stored = records.values_list("subject", "event", "form", "instance", "cells").iterator(BATCH)
+    parts = []
+    while batch := list(islice(stored, BATCH)):
+        parts.append(mirror.from_stored(batch, record_id=source.design.record_id.name, columns=source.columns))
+    return pl.concat(parts) if parts else None
+
+
+def variables(design: Design | None, *, search: str = "", form: str = "") -> list[Field]:
+    words = search.casefold().split()
+    return [
+        field
+        for field in (design.fields if design else ())
+        if form in ("", field.form) and all(word in _searchable(field) for word in words)
+    ]
+
+
+def _searchable(field: Field) -> str:
+    return " ".join([field.name, field.label, field.type, field.validation, field.branching]).casefold()

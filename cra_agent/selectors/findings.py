@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Length
+
+from core.models import Study
+from cra_agent.domain import health
+from cra_agent.domain.lifecycle import OPEN
+from cra_agent.domain.reconcile import Stored
+from cra_agent.engine.outcomes import Target
+from cra_agent.engine.rules import Severity
+from cra_agent.models import Finding, QcRun, Source
+from cra_agent.selectors.rules import approved_rules
+
+COLUMNS = {"check": "check_name", "class": "rule_class"}
+
+
+def findings(study: Study, *, state: str = "", search: str = "", **exact: Any) -> QuerySet[Finding]:
+    """The most severe first, then by subject. `state` may also be "open" or "all"; an empty filter selects all."""
+    rows = study.findings.filter(**{COLUMNS.get(name, name): value for name, value in exact.items() if value})
+    if state not in ("", "all"):
+        rows = rows.filter(state__in=OPEN if state == "open" else [state])
+    if search:
+        rows = rows.filter(Q(subject__icontains=search) | Q(field__icontains=search) | Q(check_name__icontains=search))
+    severity = Case(*(When(severity=name, then=rank) for rank, name in enumerate(Severity)))
+    return rows.order_by(severity, Length("subject"), "subject", "pk")  # by length, so that 9 comes before 10
+
+
+def values_found(study: Study, name: str) -> list[str]:
+    column = COLUMNS.get(name, name)
+    return list(study.findings.exclude(**{column: ""}).order_by(column).values_list(column, flat=True).distinct())
+
+
+def totals(study: Study) -> dict[str, int]:
+    is_open = Q(state__in=OPEN)
+    return study.findings.aggregate(
+        open=Count("pk", filter=is_open),
+        critical=Count("pk", filter=is_open & Q(severity=Severity.CRITICAL)),
+        resolved=Count("pk", filter=~is_open),
+    )
+
+
+def with_totals(studies: QuerySet[Study]) -> QuerySet[Study]:
+    is_open = Q(findings__state__in=OPEN)
+    done = QcRun.objects.filter(study=OuterRef("pk"), finished_at__isnull=False, failed=False).order_by("-pk")
+    return studies.annotate(
+        open_findings=Count("findings", filter=is_open),
+        critical_findings=Count("findings", filter=is_open & Q(findings__severity=Severity.CRITICAL)),
+        checked_at=Subquery(done.values("finished_at")[:1]),
+    )
+
+
+def stored_findings(study: Study) -> dict[Target, Stored]:
+    size = len(Finding.KEY)
+    rows = study.findings.values_list(*Finding.KEY, *Stored._fields)
+    return {Target(*row[:size]): Stored(*row[size:]) for row in rows}
+
+
+def runs(study: Study) -> QuerySet[QcRun]:
+    return study.runs.select_related("job").order_by("-pk")
+
+
+def last_done_run(study: Study) -> QcRun | None:
+    return runs(study).filter(finished_at__isnull=False, failed=False).first()
+
+
+def is_current(study: Study, source_revision: int | None, version_ids: Sequence[int]) -> bool:
+    """Whether this upload and these rules are still the ones in force."""
+    in_force = approved_rules(study).values_list("pk", flat=True)
+    return Source.objects.filter(study=study, revision=source_revision or 0).exists() and {*in_force} == {*version_ids}
+
+
+def health_of(study: Study) -> int | None:
+    run = last_done_run(study)
+    return health.health(run.counts, open_critical=totals(study)["critical"]) if run else None

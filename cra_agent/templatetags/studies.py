@@ -1,0 +1,60 @@
+"""REDCap's names, in the words that the study team sees on its own forms."""
+
+from html import unescape
+
+from django import template
+from django.utils.html import strip_tags
+from django.utils.translation import get_language
+
+from cra_agent.domain.lifecycle import TITLES
+from cra_agent.engine.builtin import BUILTIN_CHECKS
+from cra_agent.engine.design import Design, Field
+from cra_agent.forms import RULE_CLASSES, SEVERITIES
+from cra_agent.models import Finding
+
+register = template.Library()
+
+
+@register.filter
+def plain(label: str) -> str:
+    """REDCap labels may hold HTML. The result is ordinary text, which the template escapes."""
+    return " ".join(unescape(strip_tags(label)).split())
+
+
+@register.filter
+def field_in(name: str, design: Design) -> Field | None:
+    return design.by_name.get(name)
+
+
+@register.filter
+def form_title(name: str, design: Design) -> str:
+    return design.form_labels.get(name) or name.replace("_", " ").capitalize()
+
+
+@register.filter
+def event_title(name: str, design: Design) -> str:
+    event = next((event for event in design.events if event.name == name and event.label), None)
+    if event is None:
+        return name
+    several_arms = len({other.arm for other in design.events}) > 1
+    return f"{event.label} ({event.arm_label or event.arm})" if several_arms else event.label
+
+
+@register.filter
+def check_title(name: str) -> str:
+    return BUILTIN_CHECKS[name].render(get_language()) if name in BUILTIN_CHECKS else name
+
+
+@register.filter
+def state_title(finding: Finding) -> str:
+    return TITLES[finding.resolution or finding.state].render(get_language())
+
+
+@register.filter
+def severity_title(severity: str) -> str:
+    return str(SEVERITIES[severity])
+
+
+@register.filter
+def class_title(rule_class: str) -> str:
+    return str(RULE_CLASSES[rule_class])

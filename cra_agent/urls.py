@@ -1,0 +1,53 @@
+from django.urls import include, path
+
+from core.api.members import workspace_routes
+from core.models import Study
+from core.views.workspaces import WorkspacePages
+from cra_agent.api import data as data_api
+from cra_agent.api import findings as findings_api
+from cra_agent.api import rules as rules_api
+from cra_agent.api import runs as runs_api
+from cra_agent.api import studies as studies_api
+from cra_agent.consumers import StudySocket
+from cra_agent.forms import StudyForm
+from cra_agent.views import data, findings, rules, studies
+
+pages = [
+    path("", studies.studies, name="list"),
+    path("new/", studies.new, name="new"),
+    path("<int:pk>/", studies.study, name="detail"),
+    path("<int:pk>/run/", studies.run, name="run"),
+    path("<int:pk>/run/status/", studies.run_status, name="run-status"),
+    path("<int:pk>/findings/", findings.findings, name="findings"),
+    path("<int:pk>/findings/<int:finding_id>/", findings.finding, name="finding"),
+    path("<int:pk>/findings/<int:finding_id>/confirm/", findings.confirm, name="confirm-finding"),
+    path("<int:pk>/unevaluated/", findings.unevaluated, name="unevaluated"),
+    path("<int:pk>/variables/", data.variables, name="variables"),
+    path("<int:pk>/data/", data.upload, name="upload"),
+    path("<int:pk>/rules/", rules.rules, name="rules"),
+    path("<int:pk>/rules/<int:version_id>/approve/", rules.approve, name="approve-rule"),
+    path("<int:pk>/rules/<int:version_id>/retire/", rules.retire, name="retire-rule"),
+    *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm).urls,
+]
+
+_study_api = [
+    path("", studies_api.OneStudy.as_view()),
+    path("imports/", data_api.Imports.as_view()),
+    path("variables/", data_api.Variables.as_view()),
+    path("rules/", rules_api.Rules.as_view()),
+    path("runs/", runs_api.Runs.as_view()),
+    path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
+    path("findings/", findings_api.Findings.as_view()),
+    path("findings/export.csv", findings_api.Export.as_view(extension="csv"), name="findings-csv"),
+    path("findings/export.xlsx", findings_api.Export.as_view(extension="xlsx"), name="findings-xlsx"),
+    path("findings/<int:finding_id>/", findings_api.OneFinding.as_view()),
+    path("findings/<int:finding_id>/confirm/", findings_api.Confirm.as_view()),
+    path("findings/<int:finding_id>/waive/", findings_api.Waive.as_view()),
+]
+api = [
+    path("studies/", studies_api.Studies.as_view()),
+    path("studies/<int:pk>/", include(_study_api)),
+    *workspace_routes("studies", Study),
+]
+
+sockets = [path("ws/studies/<int:pk>/", StudySocket.as_asgi())]

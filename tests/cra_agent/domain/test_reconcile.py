@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.text import Text
+from cra_agent.domain.health import health, pass_rate
+from cra_agent.domain.reconcile import Changes, Stored, reconcile
+from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target
+
+TARGET = Target("range", "1", "", "intake", 0, "age")
+MESSAGE = Text.verbatim("Out of range")
+
+
+def evaluation_of(outcome, value):
+    failures = [Failure(TARGET, "variable", "warning", value, MESSAGE, "")] if outcome == Outcome.FAIL else []
+    return Evaluation(failures=failures, watched={TARGET: outcome} if outcome else {})
+
+
+def applied(finding, changes):
+    for failure in changes.opened:
+        finding = Stored(1, "new", "", failure.value, True, "", MESSAGE.to_json())
+    for failure in changes.refreshed:
+        finding = finding._replace(evidence=failure.value, rechecked=True)
+    if changes.cleared:
+        finding = finding._replace(state="resolved", resolution="cleared")
+    return finding._replace(rechecked=False) if changes.unchecked else finding
+
+
+def changes_for(finding, outcome, value):
+    return reconcile(evaluation_of(outcome, value), {TARGET: finding} if finding else {}, lambda failure: failure.value)
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.tuples(st.sampled_from([*Outcome, None]), st.sampled_from("ab"), st.booleans())))
+def test_any_history_of_runs_and_waivers_keeps_the_promises(history):
+    finding = None
+    for outcome, value, waive in history:
+        was, finding = finding, applied(finding, changes_for(finding, outcome, value))
+        is_open = finding is not None and finding.state == "new"
+        if outcome == Outcome.FAIL:
+            assert is_open != (was is not None and (was.resolution, was.evidence) == ("waived", value))
+        elif outcome in (Outcome.PASS, Outcome.NOT_APPLICABLE):
+            assert not is_open
+        else:
+            assert is_open == (was is not None and was.state == "new")
+        assert changes_for(finding, outcome, value) == Changes()
+        if waive and is_open:
+            finding = finding._replace(state="resolved", resolution="waived")
+
+
+@pytest.mark.parametrize(
+    ("counts", "critical", "rate", "score"),
+    [
+        ({}, 0, None, None),
+        ({"unknown": 9}, 0, None, None),
+        ({"pass": 99_999, "fail": 1}, 0, 99.9, 99),
+        ({"pass": 5, "unknown": 4, "error": 1}, 0, 100, 50),
+        ({"pass": 99, "fail": 1}, 1, 99, 59),
+    ],
+)
+def test_health_never_counts_the_unevaluated_as_passed(counts, critical, rate, score):
+    assert (pass_rate(counts), health(counts, open_critical=critical)) == (rate, score)
