@@ -86,7 +86,8 @@ def match_header(grid: Grid, design: Design, columns: list[Column]) -> dict[str,
     by_name = _by_name(grid.header, design, columns)
     by_label = _label_candidates(grid.header, columns)
     names = by_name
-    if sum(map(bool, by_label)) > sum(map(bool, by_name)):
+    labelled = [cell for cell, options in zip(grid.header, by_label, strict=True) if cell and options]
+    if len(labelled) > sum(map(bool, by_name)):
         placed = _by_position(grid, columns, by_label)
         names = [label or ("" if name in placed else name) for label, name in zip(placed, by_name, strict=True)]
     if design.record_id.name not in names:
@@ -120,7 +121,7 @@ def _label_candidates(header: list[str], columns: list[Column]) -> list[list[int
     by_label = defaultdict(list)
     for index, column in enumerate(columns):
         by_label[header_key(column.label)].append(index)
-    return [by_label.get(header_key(cell), []) if cell else [] for cell in header]
+    return [by_label.get(header_key(cell), []) for cell in header]
 
 
 def _by_position(grid: Grid, columns: list[Column], candidates: list[list[int]]) -> list[str]:
@@ -128,7 +129,10 @@ def _by_position(grid: Grid, columns: list[Column], candidates: list[list[int]])
     names = []
     previous = -1
     for position, options in enumerate(candidates):
-        if len(options) > 1:
+        if options and not grid.header[position]:  # a field with no label, or just an empty column
+            options = _narrowed(columns, candidates, position, previous)
+            options = options if len(options) == 1 else []
+        elif len(options) > 1:
             options = _narrowed(columns, candidates, position, previous)
             if len(options) != 1:
                 cause = Text(
@@ -144,7 +148,9 @@ def _by_position(grid: Grid, columns: list[Column], candidates: list[list[int]])
 
 def _narrowed(columns: list[Column], candidates: list[list[int]], position: int, previous: int) -> list[int]:
     options = candidates[position]
-    stop = next((at for at in range(position, len(candidates)) if len(candidates[at]) == 1), len(candidates))
+    stop = next(
+        (at for at in range(position, len(candidates)) if _is_landmark(columns, candidates[at])), len(candidates)
+    )
     following = candidates[stop][0] if stop < len(candidates) else len(columns)
     between = [index for index in options if previous < index < following]
     if len(between) == candidates[position:stop].count(options):
@@ -155,6 +161,10 @@ def _narrowed(columns: list[Column], candidates: list[list[int]], position: int,
         upcoming = [index for index in next(iter(candidates[position + 1 :]), []) if index > previous]
         return [index for index in between if upcoming and columns[index].form == columns[upcoming[0]].form]
     return between
+
+
+def _is_landmark(columns: list[Column], options: list[int]) -> bool:
+    return len(options) == 1 and bool(columns[options[0]].label)
 
 
 def _report_unknown(grid: Grid, design: Design, columns: list[Column], names: list[str]) -> None:

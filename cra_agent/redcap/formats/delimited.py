@@ -57,10 +57,7 @@ def read_delimited(source: Source, known: frozenset[str], *, hand_edited: bool) 
     if cells is not None:
         return Grid(source, names, header.first_line, cells, lambda: _row_lines(source, header), header.delimiter)
     rows = _rows(source, body, header, hand_edited=hand_edited)
-    if hand_edited:
-        rows = _mended(source, rows, len(names), cut_off=cut_off)
-    else:
-        rows = _even(source, rows, names)
+    rows = _mended(source, rows, len(names), cut_off=cut_off) if hand_edited else _even(source, rows, names)
     cells, lines = frame_of(source, rows, len(names))
     return Grid(source, names, header.first_line, cells, lambda: lines, header.delimiter)
 

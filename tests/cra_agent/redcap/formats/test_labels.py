@@ -51,3 +51,9 @@ def test_labels_that_look_like_codes_follow_the_rest_of_the_file():
 def test_labelled_missing_codes():
     [row] = rows_of("pid,arm,kg,intake_complete\n1,Unknown (UNK),Unknown (UNK),Complete\n", missing_codes=["UNK"])
     assert (row["arm"], row["kg"]) == ("UNK", "UNK")
+
+
+def test_a_field_with_no_label_is_known_by_its_position():
+    dictionary = dictionary_of(("pid", "f", "text", "Subject"), ("x", "f", "text"), ("y", "f", "text", "Why"))
+    [row] = rows_of("Subject,,Why,\n1,a,b,\n", dictionary)
+    assert (row["x"], row["y"]) == ("a", "b")
