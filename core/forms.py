@@ -3,16 +3,15 @@ from typing import Any
 from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import UsernameField
-from django.utils.functional import lazy
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from core.language import say_later
 from core.models import User
 from core.roles import Role
-from core.text import LANGUAGES, Text
+from core.text import LANGUAGES
 
-lazy_text = lazy(lambda text: Text.render(text, get_language()), str)
-ROLE_CHOICES = [(role.value, lazy_text(role.title_text)) for role in Role]
+lazy_text = say_later
+ROLE_CHOICES = [(role.value, say_later(role.title_text)) for role in Role]
 
 
 def _new_password() -> forms.PasswordInput:

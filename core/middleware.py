@@ -6,10 +6,10 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import get_language
 from django_htmx.http import HttpResponseClientRedirect
 
 from core.errors import RefusedError
+from core.language import say
 from core.text import Text
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -27,7 +27,7 @@ def content_security_policy(get_response: View) -> View:
 
 
 def refusal(request: HttpRequest, reason: Text, status: int) -> HttpResponse:
-    detail = reason.render(get_language())
+    detail = say(reason)
     if request.path.startswith("/api/") or "HX-Request" in request.headers:
         return JsonResponse({"detail": detail}, status=status)
     return render(request, "core/refused.html", {"detail": detail}, status=status)

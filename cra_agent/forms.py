@@ -5,7 +5,8 @@ from zoneinfo import available_timezones
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.forms import WorkspaceForm, lazy_text
+from core.forms import WorkspaceForm
+from core.language import say_later
 from cra_agent.domain.lifecycle import TITLES, FindingState
 from cra_agent.engine.rules import RuleClass, Severity
 from cra_agent.redcap.formats.files import File
@@ -22,7 +23,11 @@ RULE_CLASSES: dict[str, Any] = {
     RuleClass.PROTOCOL_DEVIATION: _("Protocol deviation"),
     RuleClass.ADVERSE_EVENT: _("Adverse event"),
 }
-STATES = {"open": _("Open"), **{state: lazy_text(TITLES[state]) for state in FindingState}, "all": _("All")}
+STATES: dict[str, Any] = {
+    "open": _("Open"),
+    **{state: say_later(TITLES[state]) for state in FindingState},
+    "all": _("All"),
+}
 ENCODINGS = {
     "": "UTF-8",
     "gb18030": _("Chinese Windows (GB18030)"),

@@ -10,14 +10,16 @@ from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.data import Upload, store_upload
 from cra_agent.domain import mirror
+from cra_agent.engine.rows import EVENT, INSTRUMENT
 from cra_agent.models import Source
 from cra_agent.redcap.formats.dates import DateOrder
-from cra_agent.redcap.formats.export import read_export
+from cra_agent.redcap.formats.export import Export, read_export
 from cra_agent.redcap.formats.files import File
 from cra_agent.redcap.formats.rules import read_rules
 from cra_agent.selectors.data import source_of
 
 KINDS = ("dictionary", "records", "events", "designations", "project", "rules")
+MAX_NAME_LENGTH = 100  # REDCap's own limit, which also keeps a finding's key within what PostgreSQL can index
 
 
 def import_files(
@@ -44,6 +46,7 @@ def import_files(
         encoding=encoding,
         date_order=date_order,
     )
+    _limit_names(export, files)
     rows, record_id = export.rows, export.design.record_id.name
     upload = Upload(
         export=export,
@@ -54,6 +57,22 @@ def import_files(
         rules=read_rules(files["rules"], export.design, encoding) if "rules" in files else (),
     )
     return store_upload(study, by=by, upload=upload)
+
+
+def _limit_names(export: Export, files: Mapping[str, File]) -> None:
+    names = {"dictionary": [*export.design.by_name, *export.design.forms], "records": []}
+    if export.rows is not None:
+        keys = (export.design.record_id.name, EVENT, INSTRUMENT)
+        names["records"] = [name for column in keys for name in export.rows[column].drop_nulls().unique()]
+    for kind, found in names.items():
+        if any(len(name) > MAX_NAME_LENGTH for name in found):
+            slot = kind if kind in files else "project"
+            reason = Text(
+                "%(file)s: A record id, or the name of a field, form or event, is longer than %(limit)s characters.",
+                file=files[slot].name,
+                limit=MAX_NAME_LENGTH,
+            )
+            raise InputError(reason, field=slot)
 
 
 def _fingerprint(file: File) -> dict[str, str | int]:

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from core.api.members import workspace_routes
 from core.models import Study
@@ -44,7 +44,7 @@ _study_api = [
     path("findings/<int:finding_id>/confirm/", findings_api.Confirm.as_view()),
     path("findings/<int:finding_id>/waive/", findings_api.Waive.as_view()),
 ]
-api = [
+api: list[URLPattern | URLResolver] = [
     path("studies/", studies_api.Studies.as_view()),
     path("studies/<int:pk>/", include(_study_api)),
     *workspace_routes("studies", Study),

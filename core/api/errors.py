@@ -1,16 +1,16 @@
 from typing import Any
 
-from django.utils.translation import get_language
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from core.errors import ConflictError, InputError, RefusedError
+from core.language import say
 
 
 def answer(error: Exception, context: dict[str, Any]) -> Response | None:
     if not isinstance(error, RefusedError):
         return exception_handler(error, context)
-    body: dict[str, Any] = {"detail": error.reason.render(get_language())}
+    body: dict[str, Any] = {"detail": say(error.reason)}
     if isinstance(error, InputError) and error.field:
         body["field"] = error.field
     if isinstance(error, ConflictError):

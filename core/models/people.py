@@ -22,8 +22,6 @@ class Workspace(models.Model):
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    role: str | None = None  # the reader's, on rows that come from `visible_to`
-
     def __str__(self) -> str:
         return self.name
 
@@ -36,13 +34,18 @@ class Workspace(models.Model):
         return self.memberships.filter(user=user).values_list("role", flat=True).first()
 
     @property
+    def _reader_role(self) -> str:
+        """Rows that come from `visible_to` carry it."""
+        return getattr(self, "role", Role.VIEWER)
+
+    @property
     def role_title(self) -> Text:
-        return Role(self.role or Role.VIEWER).title_text
+        return Role(self._reader_role).title_text
 
     @property
     def can(self) -> dict[str, bool]:
         """For templates, as in `study.can.import_data`."""
-        return {permission: allows(self.role, permission) for permission in Permission}
+        return {permission: allows(self._reader_role, permission) for permission in Permission}
 
 
 class Study(Workspace):

@@ -5,19 +5,13 @@ from django import template
 from django.template.context import Context
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.translation import get_language
 
 from core.audit import TITLES
+from core.language import say
 from core.models import AuditEvent
-from core.text import Text
 
 register = template.Library()
-
-
-@register.filter
-def say(text: Text | dict[str, Any]) -> str:
-    """A Text, live or stored, in the reader's language."""
-    return (text if isinstance(text, Text) else Text.from_json(text)).render(get_language())
+register.filter(say)
 
 
 @register.simple_tag

@@ -9,10 +9,10 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
-from django.utils.translation import get_language
 from django_htmx.middleware import HtmxDetails
 
 from core.errors import ConflictError, InputError
+from core.language import say
 from core.models import User, Workspace
 
 W = TypeVar("W", bound=Workspace)
@@ -46,7 +46,7 @@ def refusals_shown_on(form: BaseForm) -> Iterator[None]:
         yield
     except (InputError, ConflictError) as error:
         field = error.field if isinstance(error, InputError) and error.field in form.fields else None
-        form.add_error(field, error.reason.render(get_language()))
+        form.add_error(field, say(error.reason))
 
 
 def download(content: bytes, *, filename: str, content_type: str) -> HttpResponse:

@@ -1,15 +1,13 @@
 from typing import Any
 
-from django.utils.translation import get_language
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.text import Text
+from core.language import say
 from cra_agent.api.studies import StudyView
-from cra_agent.engine.design import Field
 from cra_agent.forms import upload_arguments
 from cra_agent.models import Source
 from cra_agent.redcap.formats.dates import DATE_ORDERS
@@ -38,7 +36,7 @@ class SourceSerializer(serializers.Serializer[Source]):
     notes = serializers.SerializerMethodField()
 
     def get_notes(self, source: Source) -> list[str]:
-        return [Text.from_json(note).render(get_language()) for note in source.notes]
+        return [say(note) for note in source.notes]
 
 
 class ChoiceSerializer(serializers.Serializer[Any]):
@@ -46,7 +44,7 @@ class ChoiceSerializer(serializers.Serializer[Any]):
         return {"code": serializers.CharField(), "label": serializers.CharField()}
 
 
-class VariableSerializer(serializers.Serializer[Field]):
+class VariableSerializer(serializers.Serializer[Any]):
     # Declared here because `label` and `required` are also attributes of every serializer.
     def get_fields(self) -> dict[str, Any]:
         texts = ("name", "label", "type", "form", "validation", "minimum", "maximum", "branching", "calculation")

@@ -3,7 +3,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import get_language
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -12,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.actions.members import record_export
+from core.language import reader_language
 from core.views.support import download
 from cra_agent import listing
 from cra_agent.actions.findings import confirm_finding, waive_finding
@@ -40,7 +40,7 @@ class FindingSerializer(serializers.Serializer[Finding]):
     def to_representation(self, finding: Finding) -> dict[str, Any]:
         return {
             "id": finding.pk,
-            **listing.finding_row(finding.failure, get_language()),
+            **listing.finding_row(finding.failure, reader_language()),
             "state": finding.state,
             "resolution": finding.resolution or None,
             "rechecked": finding.rechecked,
@@ -57,7 +57,9 @@ class FindingView(StudyView):
     def filters(self) -> dict[str, str]:
         asked = FindingFilter(self.request.query_params)
         if not asked.is_valid():
-            raise serializers.ValidationError({name: list(errors) for name, errors in asked.errors.items()})
+            raise serializers.ValidationError(
+                {name: [str(error) for error in errors] for name, errors in asked.errors.items()}
+            )
         return {name: value for name, value in asked.cleaned_data.items() if value}
 
     def get_queryset(self) -> QuerySet[Finding]:
@@ -96,13 +98,15 @@ class Export(FindingView):
 
     @extend_schema(parameters=FILTERS, responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponse:
-        rows = list(FindingSerializer(self.get_queryset(), many=True).data)
+        rows = list(map(FindingSerializer().to_representation, self.get_queryset()))
         if self.extension == "csv":
             content, content_type = listing.to_csv(rows), "text/csv; charset=utf-8"
         else:
             run = last_done_run(self.workspace)
-            unevaluated = [listing.unevaluated_row(entry, get_language()) for entry in run.unevaluated] if run else []
-            content = listing.to_xlsx(rows, unevaluated=unevaluated, language=get_language())
+            unevaluated = (
+                [listing.unevaluated_row(entry, reader_language()) for entry in run.unevaluated] if run else []
+            )
+            content = listing.to_xlsx(rows, unevaluated=unevaluated, language=reader_language())
             content_type = XLSX
         record_export(self.workspace, by=self.user, file=f"findings.{self.extension}", rows=len(rows), **self.filters())
         return download(

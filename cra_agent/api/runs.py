@@ -2,13 +2,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils.translation import get_language
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.language import reader_language
 from cra_agent.actions.runs import start_run
 from cra_agent.api.studies import StudyView
 from cra_agent.listing import unevaluated_row
@@ -25,7 +25,7 @@ class RunSerializer(serializers.ModelSerializer[QcRun]):
         fields = ["id", "state", "created_at", "finished_at", "as_of", "counts", "changes", "unevaluated"]
 
     def get_unevaluated(self, run: QcRun) -> list[dict[str, Any]]:
-        return [unevaluated_row(entry, get_language()) for entry in run.unevaluated]
+        return [unevaluated_row(entry, reader_language()) for entry in run.unevaluated]
 
 
 class Runs(ListModelMixin, StudyView):

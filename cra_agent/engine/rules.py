@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import pydantic
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from core.errors import InputError
 from core.text import Text
@@ -54,6 +54,13 @@ class Rule(BaseModel):
             raise ValueError("the name of a built-in check")
         return name
 
+    @field_validator("id", "field", "when", "require", "message")
+    @classmethod
+    def _storable(cls, words: str) -> str:
+        if "\0" in words:
+            raise PydanticCustomError("string_unicode", "a null character")
+        return words
+
     @field_validator("rule_class", "severity", mode="before")
     @classmethod
     def _any_spelling(cls, word: Any) -> Any:
@@ -98,6 +105,8 @@ def _explain(key: str, fault: ErrorDetails) -> Text:
             return Text("The rule's “%(key)s” must be one of: %(allowed)s.", key=key, allowed=allowed)
         case "string_too_long":
             return Text("The rule's “id” is longer than %(limit)s characters.", limit=fault["ctx"]["max_length"])
+        case "string_unicode":
+            return Text("The rule's “%(key)s” holds a null or broken character.", key=key)
         case "value_error":
             return Text("The rule's “id” cannot be “%(id)s”, which is a built-in check.", id=str(fault["input"]))
     return Text("The rule's “%(key)s” must be text. In YAML, put it in quotes.", key=key)

@@ -4,8 +4,8 @@ from html import unescape
 
 from django import template
 from django.utils.html import strip_tags
-from django.utils.translation import get_language
 
+from core.language import say
 from cra_agent.domain.lifecycle import TITLES
 from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.design import Design, Field
@@ -42,12 +42,12 @@ def event_title(name: str, design: Design) -> str:
 
 @register.filter
 def check_title(name: str) -> str:
-    return BUILTIN_CHECKS[name].render(get_language()) if name in BUILTIN_CHECKS else name
+    return say(BUILTIN_CHECKS[name]) if name in BUILTIN_CHECKS else name
 
 
 @register.filter
 def state_title(finding: Finding) -> str:
-    return TITLES[finding.resolution or finding.state].render(get_language())
+    return say(TITLES[finding.resolution or finding.state])
 
 
 @register.filter

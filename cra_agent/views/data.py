@@ -1,13 +1,12 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render, resolve_url
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
+from core.language import say
 from core.models import Study
-from core.text import Text
 from core.views.support import Request, page_of, posted, refusals_shown_on, workspace_or_404
 from cra_agent.actions.runs import start_run
 from cra_agent.forms import UploadForm, upload_arguments
@@ -46,6 +45,6 @@ def _store_and_check(request: Request, study: Study, form: UploadForm) -> HttpRe
     read = _("Stored. Fields: %(fields)s, forms: %(forms)s, subjects: %(subjects)s, rows: %(rows)s.")
     messages.success(request, read % source.counts)
     for note in source.notes:
-        messages.warning(request, Text.from_json(note).render(get_language()))
+        messages.warning(request, say(note))
     results = resolve_url("studies:findings", study.pk)
     return HttpResponseClientRedirect(results) if request.htmx else redirect(results)

@@ -1,10 +1,10 @@
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import get_language
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from core.language import reader_language
 from core.models import Study
 from core.views.support import Request, page_of, posted, workspace_or_404
 from cra_agent.actions.runs import start_run
@@ -22,7 +22,7 @@ def studies(request: Request) -> HttpResponse:
 
 
 def new(request: Request) -> HttpResponse:
-    form = StudyForm(posted(request), initial={"language": get_language(), "time_zone": settings.TIME_ZONE})
+    form = StudyForm(posted(request), initial={"language": reader_language(), "time_zone": settings.TIME_ZONE})
     if form.is_valid():
         return redirect("studies:upload", create_study(by=request.user, **form.cleaned_data).pk)
     return render(request, "cra_agent/new.html", {"form": form})

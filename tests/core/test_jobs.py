@@ -21,7 +21,7 @@ def worker(monkeypatch):
         seen.worked.append(job.pk)
         seen.during(job)
 
-    monkeypatch.setattr(jobs, "_handlers", {})
+    monkeypatch.setitem(jobs._handlers, "test", None)
     monkeypatch.setattr(jobs.current_app, "send_task", lambda name, args, **options: seen.woken.extend(args))
     jobs.handler("test", give_up=lambda job: seen.given_up.append(job.pk))(work)
     return seen

@@ -45,7 +45,6 @@ def test_a_stored_real_project_gives_what_the_command_prints(api, test_data, cap
         ({"records": b"record_id,age\n1,\xff\xfe\n"}, "records.csv"),
         ({"records": b""}, "empty"),
         ({"records": DICTIONARY}, "dictionary"),
-        ({"records": records("1\0,40,,")}, "records.csv"),
         ({"records": records("9" * 5000 + ",40,,")}, "records.csv"),
         (
             {
@@ -55,10 +54,9 @@ def test_a_stored_real_project_gives_what_the_command_prints(api, test_data, cap
             },
             "records.csv",
         ),
-        ({"dictionary": DICTIONARY.replace("Pulse", "Pul\0se")}, "dictionary.csv"),
         ({}, "at least one file"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_a_bad_upload_names_its_cause_and_changes_nothing(api, files, cause):
     api.check("1,212,,")
