@@ -104,7 +104,7 @@ def _read_well_formed(source: Source, body: str, header: _Header) -> pl.DataFram
             null_values=[""] if has_quotes else None,  # slower, and needed only for a quoted empty cell
         )
         if separators == cells.height * (width - 1):
-            return _without_empty_rows(trimmed(cells) if padded else cells)
+            return _without_empty_rows(_without_padding(cells) if padded else cells)
     return None
 
 
@@ -121,6 +121,12 @@ def _counts(text: str, marks: str) -> list[int]:
 def _matches(whole: pl.Series, delimiter: str, cell: str) -> bool:
     pattern = rf"\A(?:(?:{cell})?(?:D|\r?\n))*(?:{cell})?\z".replace("D", rf"\x{ord(delimiter):02x}")
     return bool(whole.str.contains(pattern).all())
+
+
+def _without_padding(cells: pl.DataFrame) -> pl.DataFrame:
+    """Trims only the columns that need it, since trimming makes a copy."""
+    flags = cells.select(pl.all().str.contains(r"^\s|\s$").any())
+    return cells.with_columns(trimmed(cells[[flag.name for flag in flags if flag.item()]]))
 
 
 def _without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
