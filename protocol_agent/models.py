@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
@@ -55,6 +57,7 @@ class Turn(models.Model):
     stage = models.CharField(max_length=40)
     intent = models.CharField(max_length=40, blank=True)
     state = models.CharField(max_length=10, choices=State)
+    by_model = models.BooleanField(default=False)  # else a person's words, or a notice from the product
     failure = models.JSONField(null=True)  # a Text
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # holds a pending reply's text so far
     created_at = models.DateTimeField(auto_now_add=True)
@@ -71,3 +74,13 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"turn {self.number} of protocol {self.protocol_id}"
+
+    @property
+    def progress(self) -> dict[str, Any]:
+        """Of a reply that is being written: its `run`, `sequence` and `text` so far. Otherwise empty."""
+        return self.job.progress if self.job else {}
+
+    @property
+    def text_so_far(self) -> str:
+        text: str = self.progress.get("text", self.text)
+        return text

@@ -1,16 +1,35 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from core.api.members import workspace_routes
-from core.forms import WorkspaceForm
 from core.views.workspaces import WorkspacePages
+from protocol_agent.api import views
+from protocol_agent.consumers import ProtocolSocket
+from protocol_agent.forms import ProtocolForm
 from protocol_agent.models import Protocol
-from protocol_agent.views import protocols
+from protocol_agent.views import board, conversation, protocols
 
 pages = [
     path("", protocols.protocols, name="list"),
     path("new/", protocols.new, name="new"),
     path("<int:pk>/", protocols.detail, name="detail"),
-    *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", WorkspaceForm).urls,
+    path("<int:pk>/export.docx", protocols.word_file, name="export"),
+    path("<int:pk>/board/", board.board, name="board"),
+    path("<int:pk>/focus/", board.focus, name="focus"),
+    path("<int:pk>/stages/<slug:code>/", board.stage, name="stage"),
+    path("<int:pk>/stages/<slug:code>/edit/", board.edit_stage, name="edit-stage"),
+    path("<int:pk>/turns/", conversation.send, name="send"),
+    path("<int:pk>/turns/from/<int:first>/", conversation.turns, name="turns"),
+    path("<int:pk>/turns/<int:turn_id>/retry/", conversation.retry, name="retry"),
+    *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
-api = workspace_routes("protocols", Protocol)
-sockets: list[URLPattern] = []
+api = [
+    path("protocols/", views.Protocols.as_view()),
+    path("protocols/<int:pk>/", views.ProtocolBoard.as_view()),
+    path("protocols/<int:pk>/messages/", views.Messages.as_view()),
+    path("protocols/<int:pk>/messages/<int:message_id>/retry/", views.Retry.as_view()),
+    path("protocols/<int:pk>/stages/<slug:stage>/draft/", views.Draft.as_view()),
+    path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirmation.as_view()),
+    path("protocols/<int:pk>/export.docx", views.WordFile.as_view()),
+    *workspace_routes("protocols", Protocol),
+]
+sockets = [path("ws/protocols/<int:pk>/", ProtocolSocket.as_asgi())]

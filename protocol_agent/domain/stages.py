@@ -1,15 +1,18 @@
 """The six stages: their fields, when each is complete, and which must be confirmed before which."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import reduce
 from typing import Any
 
 from core.text import Text
 
 Data = Mapping[str, Any]
 NOT_APPLICABLE = Text("Not applicable")
+SAMPLE_SIZE = "sample_size"
+EXTERNAL = "external"  # the design of a sample size that was worked out elsewhere
 
 
 class Kind(Enum):
@@ -25,15 +28,25 @@ class Field:
     label: Text
     kind: Kind = Kind.TEXT
     needs: int = 0  # the characters, items or count that complete it; 0 for an optional field
+    only_with: tuple[str, str] | None = None  # needed only while this other field has this value
+
+    def is_needed(self, data: Data) -> bool:
+        return self.needs > 0 and (self.only_with is None or data.get(self.only_with[0]) == self.only_with[1])
+
+    @property
+    def shortfall(self) -> Text:
+        if self.needs > 1:
+            return Text("%(field)s (at least %(count)s characters)", field=self.label, count=self.needs)
+        return self.label
 
     def amount(self, data: Data) -> int:
         value = data.get(self.name)
         if not value:
             return 0
         if self.kind is Kind.TEXT:
-            return _visible_length(value)
+            return visible_length(value)
         if self.kind is Kind.LIST:
-            return sum(_visible_length(item) > 0 for item in value)
+            return sum(visible_length(item) > 0 for item in value)
         return max(value, 0) if self.kind is Kind.COUNT else len(value)
 
 
@@ -45,12 +58,12 @@ class Stage:
     requires: tuple[str, ...] = ()  # confirmed before this one can be
 
     def missing(self, data: Data) -> list[Field]:
-        return [field for field in self.fields if field.amount(data) < field.needs]
+        return [field for field in self.fields if field.is_needed(data) and field.amount(data) < field.needs]
 
     def completeness(self, data: Data) -> int:
         """A percentage that is 100 exactly when nothing is missing."""
-        shares = [min(100 * field.amount(data) // field.needs, 100) for field in self.fields if field.needs]
-        return sum(shares) // len(shares)
+        needed = [field for field in self.fields if field.is_needed(data)]
+        return sum(min(100 * field.amount(data) // field.needs, 100) for field in needed) // len(needed)
 
     def is_started(self, data: Data) -> bool:
         return any(field.amount(data) for field in self.fields)
@@ -62,7 +75,15 @@ class Stage:
         return [code for code in STAGES if code in below]
 
 
-def _visible_length(text: str) -> int:
+def listed(items: Iterable[Text]) -> Text:
+    return reduce(lambda first, second: Text("%(first)s, %(second)s", first=first, second=second), items)
+
+
+def titles(codes: Iterable[str]) -> Text:
+    return listed(STAGES[code].title for code in codes)
+
+
+def visible_length(text: str) -> int:
     """Padding and the zero-width characters that come with pasted text are no answer."""
     return len(" ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split()))
 
@@ -113,13 +134,13 @@ _IN_ORDER = (
         requires=("study_design",),
     ),
     Stage(
-        "sample_size",
+        SAMPLE_SIZE,
         Text("Sample size"),
         (
             Field("design", Text("Calculation method")),
             Field("inputs", Text("Assumptions"), Kind.OBJECT),
             Field("total", Text("Total sample size"), Kind.COUNT, needs=1),
-            Field("source", Text("Who worked it out, and how")),
+            Field("source", Text("Who worked it out, and how"), needs=1, only_with=("design", EXTERNAL)),
             Field("rationale", Text("Where the assumptions come from")),
         ),
         requires=("study_design", "endpoints"),
