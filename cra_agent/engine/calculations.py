@@ -25,7 +25,9 @@ def formula_of(field: Field) -> str:
 
 
 def _close(stored: pl.Expr, result: pl.Expr) -> pl.Expr:
-    return stored.is_close(result, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE, nans_equal=True)
+    """Two blanks are close too: in Polars NaN equals itself."""
+    margin = (stored.abs() + 1.0) * _TOLERANCE
+    return result.is_between(stored - margin, stored + margin)
 
 
 def _one_line(text: pl.Expr) -> pl.Expr:

@@ -16,7 +16,7 @@ from cra_agent.engine.rowsets import RowSet
 BLANK_NUMBER = float("nan")
 _AS_WRITTEN = pl.QueryOptFlags.none()  # planning a query costs more than it saves on one subject
 
-_STORED, _READ = pl.col("stored"), pl.col("read")
+_WORTH_A_CHUNK = 1000
 _BLANK_CELL = pl.Series([None], dtype=pl.String)
 
 
@@ -40,6 +40,9 @@ class View(StrEnum):
 
 
 STATES = (View.FILLED, View.CODED, View.UNREADABLE)
+_STORED, _VALUE, _FILLED, _CODED = (
+    pl.col(name) for name in ("stored", View.VALUE.value, View.FILLED.value, View.CODED.value)
+)
 
 
 class Cells(NamedTuple):
@@ -59,56 +62,65 @@ def states_of(format: Format) -> tuple[View, ...]:
     return tuple(state for state, can_be in zip(STATES, possible, strict=True) if can_be)
 
 
-def read_stack(columns: list[pl.Series], format: Format, views: frozenset[View]) -> pl.DataFrame:
-    """A column for each view, in which the given columns follow one another."""
+def read_stack(columns: list[pl.Series], format: Format, views: frozenset[View]) -> dict[str, pl.Series]:
+    """A series for each view, in which the given columns follow one another."""
     stored = pl.concat([part for column in columns for part in (column, _BLANK_CELL)])
-    frame = stored.to_frame("stored")
-    first, expressions = _steps(format, views)
-    if first is not None:
-        read = select(frame, [first]).to_series()
-        if format.kind is not Kind.TEXT and read.null_count() > stored.null_count():
-            untidy = select(frame.hstack([read]), _second_reading(format))
-            read.scatter(untidy["row"], untidy["read"])
-        frame = frame.hstack([read])
-    return select(frame, expressions)
+    if len(columns[0]) < _WORTH_A_CHUNK:
+        stored = stored.rechunk()
+    from_text, second_reading, derived = _steps(format, views)
+    first = select(stored.to_frame("stored"), from_text).rechunk()
+    found = dict(zip(first.columns, first.get_columns(), strict=True))
+    if second_reading is not None:
+        untidy = select(first, [_untidy(format)]).to_series()
+        if len(untidy):
+            again = select(stored.to_frame("stored")[untidy], [second_reading]).to_series()
+            first = first.drop(View.VALUE).hstack([found[View.VALUE].scatter(untidy, again)])
+    if derived:
+        second = select(first, derived)
+        found.update(zip(second.columns, second.get_columns(), strict=True))
+    return found
 
 
 @lru_cache(maxsize=256)
-def _second_reading(format: Format) -> list[pl.Expr]:
-    unread = _STORED.is_not_null() & _READ.is_null()
-    return [unread.arg_true().alias("row"), read_thoroughly(_STORED.filter(unread), format).alias("read")]
+def _untidy(format: Format) -> pl.Expr:
+    tidy = is_plausible(_VALUE, format).fill_null(False)
+    return (_FILLED & ~(tidy & ~_CODED if format.missing_codes else tidy)).arg_true()
 
 
 @lru_cache(maxsize=4096)
-def _steps(format: Format, views: frozenset[View]) -> tuple[pl.Expr | None, list[pl.Expr]]:
+def _steps(format: Format, views: frozenset[View]) -> tuple[list[pl.Expr], pl.Expr | None, list[pl.Expr]]:
+    """What is read from the text, how cells that the quick reading missed are read again, and what then follows."""
     stored = _STORED.fill_null("0") if format.is_checkbox else _STORED
-    first = None
-    if format.kind is not Kind.TEXT:
-        quick = read_quickly(stored, format)
-        first = read_thoroughly(stored, format) if quick is None else quick
-    elif format.codes:
-        first = stored.is_in(format.codes)
-    elif format.pattern:
-        first = fits(stored, format.pattern)
+    coded = stored.is_in(format.missing_codes, nulls_equal=True)
+    from_text: dict[str, pl.Expr] = {View.FILLED: stored != "0" if format.is_checkbox else stored.is_not_null()}
+    if format.missing_codes:
+        from_text[View.CODED] = coded
+    if views & {View.TEXT, View.ANSWER} or (format.codes and views & {View.VALUE, View.GIVEN, View.OPERAND}):
+        from_text[View.TEXT] = stored.fill_null("")
 
+    answered = _FILLED & ~_CODED if format.missing_codes else _FILLED
+    second_reading, value, usable = None, _VALUE, _VALUE.is_not_null()
     if format.kind is Kind.TEXT:
-        valid, number = stored.is_not_null() if first is None else _READ, stored.cast(pl.Float64, strict=False)
+        if format.codes or format.pattern:
+            valid = stored.is_in(format.codes) if format.codes else fits(stored, format.pattern)
+            from_text["valid"] = valid.fill_null(False)
+            usable = pl.col("valid") & answered if format.missing_codes else pl.col("valid")
+        else:
+            usable = answered
+        value = pl.when(usable).then(pl.col(View.TEXT).cast(pl.Float64, strict=False))
     else:
-        valid, number = is_plausible(_READ, format).fill_null(False), _READ
-    blank = stored.is_null()
-    coded = stored.is_in(format.missing_codes, nulls_equal=True) if format.missing_codes else pl.lit(False)
-    unanswered = blank | coded if format.missing_codes else blank
-    usable = valid & ~coded if format.missing_codes else valid
-    expressions = {
-        View.TEXT: stored.fill_null(""),
-        View.ANSWER: pl.when(usable).then(stored),
-        View.VALUE: pl.when(usable).then(number),
-        View.GIVEN: pl.when(usable).then(number).when(blank).then(BLANK_NUMBER),
-        View.OPERAND: pl.when(usable).then(number).when(unanswered).then(BLANK_NUMBER),
-        View.FILLED: _STORED != "0" if format.is_checkbox else stored.is_not_null(),
-        View.CODED: coded,
-        View.UNREADABLE: ~(valid | unanswered),
+        thorough = read_thoroughly(pl.when(~coded).then(stored) if format.missing_codes else stored, format)
+        quick = read_quickly(stored, format)
+        from_text[View.VALUE], second_reading = (thorough, None) if quick is None else (quick, thorough)
+    derived: dict[View, pl.Expr] = {
+        View.ANSWER: pl.when(usable).then(pl.col(View.TEXT)),
+        View.VALUE: value,
+        View.GIVEN: value if format.is_checkbox else pl.when(_FILLED).then(value).otherwise(BLANK_NUMBER),
+        View.OPERAND: pl.when(answered).then(value).otherwise(BLANK_NUMBER),
+        View.UNREADABLE: answered & ~usable,
     }
-    if format.is_checkbox:
-        expressions[View.FILLED] = expressions[View.FILLED].fill_null(False)
-    return None if first is None else first.alias("read"), [expressions[view].alias(view) for view in views]
+    return (
+        [expression.alias(name) for name, expression in from_text.items()],
+        second_reading,
+        [derived[view].alias(view) for view in views if view not in from_text],
+    )

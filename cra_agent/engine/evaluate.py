@@ -1,7 +1,8 @@
 """Runs a plan on rows: one subject's or a whole study's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import polars as pl
@@ -15,7 +16,8 @@ from cra_agent.engine.rowsets import RowSet, members
 from cra_agent.engine.table import Table
 from cra_agent.engine.verdicts import Check, Verdict
 
-SLICE_CELLS = 8_000_000
+SLICE_CELLS = 6_000_000
+_SLICES_AT_ONCE = 2
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.UNKNOWN, Outcome.PASS, Outcome.NOT_APPLICABLE)
 
 
@@ -24,22 +26,28 @@ def evaluate(plan: Plan, rows: pl.DataFrame | None, *, now: datetime, watch: Ite
     tally = _Tally(plan, watch)
     if rows is not None and rows.height:
         layout = Layout(plan.schema.names, rows, frozenset(rows.columns))
-        for numbers, part in _slices(rows, plan.design.record_id.name):
-            tally.add(Table(plan.schema, layout, part, now), numbers)
+
+        def read(numbers: Sequence[int]) -> Table:
+            together = numbers[-1] - numbers[0] + 1 == len(numbers)
+            part = rows.slice(numbers[0], len(numbers)) if together else rows[list(numbers)]
+            return Table(plan.schema, layout, part, now)
+
+        size = max(SLICE_CELLS // rows.width, 1)
+        if rows.height <= size:
+            tally.add(Table(plan.schema, layout, rows, now), range(rows.height))
+        else:
+            slices = _slices(rows[plan.design.record_id.name], size)
+            with ThreadPoolExecutor(_SLICES_AT_ONCE) as pool:
+                for numbers, table in zip(slices, pool.map(read, slices), strict=True):
+                    tally.add(table, numbers)
     return tally.evaluation()
 
 
-def _slices(rows: pl.DataFrame, record_id: str) -> Iterator[tuple[Sequence[int], pl.DataFrame]]:
-    """Parts that hold whole subjects, each with the numbers of its rows. They bound the memory in use."""
-    size = max(SLICE_CELLS // rows.width, 1)
-    if rows.height <= size:
-        yield range(rows.height), rows
-        return
-    part = pl.col("row").min().over("subject") // size
-    numbered = rows.select(subject=record_id).with_row_index("row")
-    for numbers in numbered.group_by(part.alias("part"), maintain_order=True).agg("row")["row"].to_list():
-        together = numbers[-1] - numbers[0] + 1 == len(numbers)
-        yield numbers, rows.slice(numbers[0], len(numbers)) if together else rows[numbers]
+def _slices(subjects: pl.Series, size: int) -> list[list[int]]:
+    """The numbers of about `size` rows at a time, never splitting a subject. This bounds the memory in use."""
+    part = (pl.col("row").min().over("subject") // size).alias("part")
+    numbered = subjects.to_frame("subject").with_row_index("row")
+    return numbered.group_by(part, maintain_order=True).agg("row")["row"].to_list()
 
 
 class _Tally:

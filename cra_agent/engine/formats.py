@@ -26,10 +26,6 @@ class Format(NamedTuple):
     missing_codes: tuple[str, ...] = ()
     is_checkbox: bool = False
 
-    @property
-    def has_value(self) -> bool:
-        return self.kind is not Kind.TEXT or bool(self.codes)
-
 
 INTEGER = r"[-+]?[0-9]+"
 NUMBER = r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?"

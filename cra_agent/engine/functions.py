@@ -231,11 +231,10 @@ def _replace_text(reading: Reading, text: Value, old: Value, new: Value) -> Valu
 
 
 def _concat_ws(reading: Reading, separator: Value, *values: Value) -> Value:
-    pieces = [_piece(reading, value) for value in values]
-    filled = pl.concat_list(piece.replace("", None) for piece in pieces)
-    known = pl.all_horizontal(piece.is_not_null() for piece in pieces)
-    joined = filled.list.join(reading.text(separator), ignore_nulls=True)
-    return _text(pl.when(known & (joined.str.len_bytes() <= _LONGEST_TEXT)).then(joined))
+    between, pieces = reading.text(separator), [_piece(reading, value) for value in values]
+    joined = pl.concat_str(pl.when(piece == "").then(piece).otherwise(between + piece) for piece in pieces)
+    short_enough = between.str.len_bytes() <= _LONGEST_TEXT // len(pieces)
+    return _text(pl.when(short_enough).then(joined.str.strip_prefix(between)))
 
 
 FUNCTIONS = {

@@ -91,7 +91,7 @@ class Compiler:
                 return self._reference(reading, node, form)
             if isinstance(node, SmartVariable):
                 return self._variable(reading, node.name, form)
-            return self._operation(reading, node, [self._node(reading, operand, form) for operand in node.operands])
+            return self._operation(reading, node, form)
         except LogicError as error:
             reading.problems.append(error.reason)
             return _UNKNOWN
@@ -126,15 +126,34 @@ class Compiler:
             raise LogicError(reason)
         raise not_found(reason, name, (*PLACE_VARIABLES, *_INSTANCE_VARIABLES, *_OTHER_VARIABLES))
 
-    def _operation(self, reading: Reading, node: Operation, operands: list[Value]) -> Value:
-        if node.name == "()":
-            return operands[0]
-        value = _apply(reading, node, operands)
+    def _operation(self, reading: Reading, node: Operation, form: str) -> Value:
+        before = reading.blank_is_unknown
+        if reading.strict and node.name in COMPARISONS and (reading.mode, node.name) != (Mode.WHEN, "<>"):
+            reading.blank_is_unknown = all(map(_is_plain, node.operands))
+        try:
+            operands = [self._node(reading, operand, form) for operand in node.operands]
+            if node.name == "()":
+                return operands[0]
+            value = _apply(reading, node, operands)
+        finally:
+            reading.blank_is_unknown = before
         # Most operations use each operand a few times over.
         value.weight = sum(operand.weight for operand in operands) * (1 if node.name in ("and", "or", "not") else 3)
         if value.weight > _HEAVY and isinstance(value.content, pl.Expr):
             return Value(value.kind, self.program.share(value.content))
         return value
+
+
+def _is_plain(node: Node) -> bool:
+    """Whether it is arithmetic that is blank only when one of its fields is."""
+    if not isinstance(node, Operation):
+        return node not in (Constant(""), Constant("NaN"))
+    divisors = [operand for sign, operand in zip(node.signs, node.operands[1:], strict=False) if sign == "/"]
+    return (
+        node.name in ("()", "+-*/", "abs", "datediff")
+        and all(isinstance(each, Constant) and isinstance(each.value, float) and each.value for each in divisors)
+        and all(map(_is_plain, node.operands))
+    )
 
 
 def _apply(reading: Reading, node: Operation, operands: list[Value]) -> Value:

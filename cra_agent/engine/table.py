@@ -86,8 +86,7 @@ class Table:
         for format, columns, views in schema.stacks:
             present = [name for name in columns if name in self.stored or self.names.columns[name].optional]
             if present:
-                frame = read_stack([self.stored.get(name, unused) for name in present], format, views)
-                by_view = dict(zip(frame.columns, frame.get_columns(), strict=True))
+                by_view = read_stack([self.stored.get(name, unused) for name in present], format, views)
                 self._views.update((name, (by_view, number)) for number, name in enumerate(present))
                 read.append((present, states_of(format)))
                 states += [by_view[state] for state in states_of(format)]
@@ -148,7 +147,8 @@ class Table:
         return self._remote.get(source) or self.cells[source.column]
 
     def compute(self, expression: pl.Expr) -> pl.Series:
-        return select(self._frame, [pl.first(), expression.alias("result")])["result"]
+        needed = self._frame[["rows", *set(expression.meta.root_names())]]
+        return select(needed, [pl.first(), expression.alias("result")])["result"]
 
     def value(self, field: str, row: int) -> str:
         own = self.names.columns_of.get(field, {})

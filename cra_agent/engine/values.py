@@ -105,6 +105,8 @@ class Reading:
         self.sources: dict[Source, bool] = {}  # whether its value is used, rather than only tested for being blank
         self.variables: set[str] = set()
         self.problems: list[Text] = []
+        # Set within a rule's comparison of plain arithmetic, where a blank can be read as unknown from the start.
+        self.blank_is_unknown = False
 
     def assumes(self, doubt: Doubt) -> bool:
         # Rules are evaluated only here, so they have one meaning. Loose matches are in doubt for their authors too.
@@ -174,11 +176,14 @@ class Reading:
 
     def operand(self, value: Value, kind: Kind = Kind.NUMBER) -> pl.Expr:
         """The value in arithmetic, where REDCap takes a missing-data code for a blank."""
+        if self.blank_is_unknown:
+            return self.present(value, kind)
         return self.given(value, kind, View.GIVEN if self.strict else View.OPERAND)
 
     def present(self, value: Value, kind: Kind = Kind.NUMBER) -> pl.Expr:
         """The value as a number or a moment, null when blank."""
-        if (value.stored and value.kind is kind) or value.constant not in (None, ""):
+        never_nan = value.kind is kind and (value.stored or self.blank_is_unknown)
+        if never_nan or value.constant not in (None, "", "NaN"):
             return self.given(value, kind, View.VALUE)
         return self.given(value, kind).fill_nan(None)
 
