@@ -53,7 +53,7 @@ class WorkspaceSocket(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         if user is None:
             return None
         self.user_id = user.pk
-        return self.model.visible_to(user).filter(pk=self.scope["url_route"]["kwargs"]["pk"]).first()
+        return self.model.visible_to(user).filter(id=self.scope["url_route"]["kwargs"]["pk"]).first()
 
     def _user(self) -> User | None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}

@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import ParseError
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
@@ -22,7 +23,10 @@ class ApiView(GenericAPIView[Any]):
 
     def valid(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
         """The request's body, or a 400 that names what is wrong with it."""
-        body = serializer(data=self.request.data)
+        try:
+            body = serializer(data=self.request.data)
+        except RecursionError:  # JSON nested deeper than its parser goes
+            raise ParseError from None
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
 
@@ -34,7 +38,7 @@ class WorkspaceApiView(ApiView, Generic[W]):
 
     @cached_property
     def workspace(self) -> W:
-        return get_object_or_404(self.model.visible_to(self.user), pk=self.kwargs["pk"])
+        return get_object_or_404(self.model.visible_to(self.user), id=self.kwargs["pk"])
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)

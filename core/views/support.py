@@ -27,7 +27,8 @@ class Request(HttpRequest):
 
 
 def workspace_or_404(request: Request, model: type[W], pk: int) -> W:
-    return get_object_or_404(model.visible_to(request.user), pk=pk)
+    # Here `pk` is a link to the parent row, and Django guards only a plain integer field against overflow.
+    return get_object_or_404(model.visible_to(request.user), id=pk)
 
 
 def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
