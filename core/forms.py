@@ -10,7 +10,6 @@ from core.models import User
 from core.roles import Role
 from core.text import LANGUAGES
 
-lazy_text = say_later
 ROLE_CHOICES = [(role.value, say_later(role.title_text)) for role in Role]
 
 

@@ -1,5 +1,6 @@
 """One set of settings for both modes. docs/running.md lists the variables."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -88,6 +89,8 @@ BOOTSTRAP5 = {"set_placeholder": False, "success_css_class": "", "server_side_va
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
+# Under ASGI, Django warns that it reads each static file whole. They are small.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 MAX_REQUEST_BYTES = 512 * 1024 * 1024
 
 DATABASES: dict[str, dict[str, Any]]
@@ -154,7 +157,7 @@ if REDIS_URL:
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "core.live.ServerLoopLayer", "CONFIG": {"capacity": 1000}}}
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {"default": {}, "chat": {"exchange": "chat", "routing_key": "chat"}}

@@ -10,6 +10,8 @@ from core.audit import TITLES
 from core.language import say
 from core.models import AuditEvent
 
+SUBJECT_KEYS = ("user", "username", "rule", "id", "stage", "file")  # what tells one entry from the next
+
 register = template.Library()
 register.filter(say)
 
@@ -30,7 +32,10 @@ def tab(context: Context, route: str, label: str, *args: Any, exact: bool = Fals
 
 @register.filter
 def action_title(event: AuditEvent) -> str:
-    return say(TITLES[event.action]) if event.action in TITLES else event.action
+    title = say(TITLES[event.action]) if event.action in TITLES else event.action
+    values = (event.before or {}) | (event.after or {})
+    subject = next((values[key] for key in SUBJECT_KEYS if isinstance(values.get(key), str)), None)
+    return f"{title} · {subject}" if subject else title
 
 
 @register.filter

@@ -46,6 +46,11 @@ def check_title(name: str) -> str:
 
 
 @register.filter
+def headline(finding: Finding) -> str:
+    return class_title(finding.rule_class) if finding.rule_version_id else check_title(finding.check_name)
+
+
+@register.filter
 def state_title(finding: Finding) -> str:
     return say(TITLES[finding.resolution or finding.state])
 
