@@ -13,12 +13,15 @@ from typing import NamedTuple
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "\u3000\xa0"), 32)
 _NARROW |= dict.fromkeys(range(0x2010, 0x2014), ord("-"))
 
-_START = r"(?:(?<![A-Za-z0-9])(?<![0-9]\.)|(?<=\\[nrt]))"  # in JSON text a line begins after the letter of \n
+_START = (
+    r"(?:(?<![A-Za-z0-9])(?<![0-9]\.)|(?<=\\[nrt]))"  # in JSON text a line begins after the letter of \n
+)
 _UNIT = (
-    r" ?(?:(?:[mµμunk]?g|[mµμud]?[lL]|[mµμun]?mol|m?IU|U|mmHg|k?Bq|c?Gy|kcal|ms|CFU|copies|cells|units|vg)(?![A-Za-z])"
+    r" ?(?:(?:[mµμunk]?g|[mµμud][lL]|[mµμun]?mol|m?IU|U|mmHg|k?Bq|c?Gy|kcal|ms|CFU|copies|cells|units|vg)(?![A-Za-z])"
     r"|%|毫克|微克|毫升|单位(?![:名地])|拷贝|元)"
 )
 _END = rf"(?![A-Za-z0-9]|\.[0-9]|{_UNIT})"
+_WHOLE = rf"{_END}(?![岁年次例天])"  # a number written in groups must not take in the age or count after it
 _GAP = r"""["'*]{0,2} {0,3}(?:[:=#是为]|is\b)?[ \t*]{0,4}["']?"""
 _COLON = r"""["'*]{0,2} {0,3}(?:[:=]|is\b)[ \t*]{0,4}["']?"""
 _NUMBER = r"[ _]?(?:number|no\.?|#|id)"
@@ -35,10 +38,13 @@ _NOT_A_NAME = (
     "[男女](?:性|(?![\u3400-\u9fff]))|[的是因于在和与及已不]|[0-9])"
 )
 _GIVEN = rf"(?:(?!{_NOT_A_NAME}){_HAN})"
-_HAN_NAME = rf"(?:{_HAN}{{1,6}}(?:·{_HAN}{{1,6}}){{1,2}}|(?:于|{_GIVEN}) ?{_GIVEN}{{1,3}})"
+_HAN_NAME = (
+    rf"(?:{_HAN}{{1,6}}(?:·{_HAN}{{1,6}}){{1,2}}|{_SURNAME}{_HAN}{{1,2}}(?!{_HAN})|(?:于|{_GIVEN}) ?{_GIVEN}{{1,3}})"
+)
 _NEXT_LABEL = r"(?:MRN|DOB|ID|SSN|Age|Sex|Gender|Phone|Tel|Email|Male|Female|Date|The|Not)\b"
 _WORD = rf"(?!{_NEXT_LABEL})(?:[A-Z]\.|[A-ZÀ-Þ][A-Za-zÀ-ɏ'’-]{{1,24}}(?![\w:]))"
-_LATIN_NAME = rf"{_WORD}(?:(?: (?:van|von|de|der|da|bin))?(?: |(?<![.]), (?=\w{{2,24}}(?:[,;.\n]|$))){_WORD}){{0,3}}"
+_LATIN_NAME = rf"{_WORD}(?:(?: (?:van|von|de|der|da|bin))?(?: |(?<![.]), (?=[A-Za-zÀ-ɏ]{{2,24}}(?:[,;.\n]|$))){_WORD}){{0,3}}"
+_LOWER_CASE_NAME = r"(?<!is )(?!not )[a-z]{2,20}(?: [a-z]{2,20}){1,2}(?=[,;.\"\n]|$)"
 _PERSON = r"(?:patient|subject|participant|pt|contact)(?:['’]s)?"
 
 _RULES = [
@@ -59,10 +65,10 @@ _RULES = [
     (
         "PHONE",
         rf"(?:(?:电话|手机|传真)(?:号码?)?|联系方式|(?i:\b(?:(?:tele|cell ?)?phone|tel\.?|mobile|fax)(?:{_NUMBER})?))"
-        rf"{_GAP}(?!{_DATE}|(?:19|20)\d\d-(?:19|20)\d\d)(?P<value>\+?\(?\d(?:[ ()-]{{0,2}}\d){{6,14}}){_END}",
+        rf"{_GAP}(?!{_DATE}|(?:19|20)\d\d-(?:19|20)\d\d)(?P<value>\+?\(?\d(?:[ ()-]{{0,2}}\d){{6,14}}){_WHOLE}",
     ),
     ("PHONE", rf"{_START}(?P<value>(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}){_END}"),
-    ("PHONE", rf"{_START}(?P<value>\+[1-9](?:[ ()-]{{0,2}}\d){{9,14}}){_END}"),
+    ("PHONE", rf"{_START}(?P<value>\+[1-9](?:[ ()-]{{0,2}}\d){{9,14}}){_WHOLE}"),
     ("PHONE", rf"{_START}(?<!\d-)(?P<value>(?:\(0[1-9]\d\d?\) ?|0[1-9]\d\d?[ -])[2-9]\d{{2,3}}[ -]?\d{{4}}){_END}"),
     ("PHONE", rf"{_START}(?P<value>(?:\([2-9]\d\d\) ?|[2-9]\d\d[-.])[2-9]\d\d[-.]\d{{4}})(?!-\d){_END}"),
     ("NAME", rf"(?:姓 ?名|联系人){_COLON}(?P<value>{_HAN_NAME}|{_LATIN_NAME})"),
@@ -77,10 +83,11 @@ _RULES = [
         r"(?<![\w\"'-])(?<![A-Za-z] )name(?= ?[:*]))"
         rf"{_COLON}(?P<value>{_LATIN_NAME}|{_HAN_NAME})",
     ),
+    ("NAME", rf"(?i:\b{_PERSON}[ _]name){_COLON}(?P<value>{_LOWER_CASE_NAME})"),
 ]
 _PATTERNS = [(kind, re.compile(pattern, re.ASCII)) for kind, pattern in _RULES]
 _CITATION = re.compile(r"\b10\.\d{4,9}/[!#-+\--~]{1,200}|\b(?:PMID|ISBN|CAS)[: ]{0,2}[\d-]{1,20}", re.ASCII)
-_PLACEHOLDER = re.compile(r"(?:\\?\[|【)((?:EMAIL|ID|RECORD|PHONE|NAME)\\?_\d{1,6})(?:\\?\]|】)")
+_PLACEHOLDER = re.compile(r"(?:\\\[(?=[\w\\]{1,16}\\\])|[\[【])((?:EMAIL|ID|RECORD|PHONE|NAME)\\?_\d{1,6})\\?[\]】]")
 _UNFINISHED = re.compile(r"[\[【][A-Z]{0,6}(?:_\d{0,6})?$")
 _BEGINS, _ENDS = re.compile(_START), re.compile(_END)
 _SHORTEST_REPEATED_NUMBER = 6  # a shorter record number, met without its label, may as well be a sample size
@@ -164,11 +171,13 @@ def _identifiers(text: str) -> Iterator[_Found]:
     for kind, pattern in _PATTERNS:
         for match in pattern.finditer(text):
             labelled = match.start() < match.start("value")
-            if labelled or kind == "EMAIL" or not _is_series(match["value"]):
+            if labelled or kind == "EMAIL" or not _is_quantity(match["value"]):
                 yield _Found(*match.span("value"), kind)
 
 
-def _is_series(value: str) -> bool:
-    """Rising round numbers, such as the doses 250-500-1000, have a telephone number's shape."""
+def _is_quantity(value: str) -> bool:
+    """Rising round numbers, such as the doses 250-500-1000, and counts in millions have a telephone number's shape."""
+    if value.endswith("000000"):
+        return True
     numbers = [int(digits) for digits in re.findall(r"[0-9]+", value)]
     return len(numbers) > 2 and all(n % 5 == 0 for n in numbers) and all(a < b for a, b in pairwise(numbers))

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -97,11 +97,8 @@ def structured(
 def try_endpoint(endpoint: Endpoint) -> ModelCall:
     """Sends a fixed sentence, once, to settings that need not be saved yet. The record says how it went."""
     call = _Call(endpoint, [Message("user", "Reply with the one word OK.")], retry=False)
-    try:
-        with call.recorded("connection_test", None):
-            call.make(max_tokens=16, need_answer=False)
-    except ModelError:
-        pass
+    with suppress(ModelError), call.recorded("connection_test", None):
+        call.make(max_tokens=16, need_answer=False)
     return call.record
 
 

@@ -8,7 +8,7 @@ from llm.errors import REASONS, Fault
 class ModelSettings(models.Model):
     """What an administrator saved on the settings page. There is one row or none."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    id = models.PositiveSmallIntegerField(primary_key=True)
     base_url = models.CharField(max_length=500)
     model = models.CharField(max_length=200)
     encrypted_key = models.TextField(blank=True)
@@ -47,3 +47,7 @@ class ModelCall(models.Model):
     @property
     def failure(self) -> Text | None:
         return None if self.outcome in (self.OK, self.STOPPED) else REASONS[Fault(self.outcome)]
+
+    @property
+    def seconds(self) -> float:
+        return self.duration_ms / 1000

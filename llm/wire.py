@@ -173,8 +173,8 @@ class Assembly:
             return same
         if not function.name or not latest.name:
             return latest
-        another = delta.id or function.name != latest.name or parse_object(latest.arguments) is not None
-        return None if another and (function.arguments or delta.id or function.name != latest.name) else latest
+        begun_again = function.arguments and parse_object(latest.arguments) is not None
+        return None if delta.id or function.name != latest.name or begun_again else latest
 
     def _finished(self, call: _PartialCall) -> ToolCall:
         written = storable(call.arguments).strip()

@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="ModelSettings",
             fields=[
-                ("id", models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ("id", models.PositiveSmallIntegerField(primary_key=True, serialize=False)),
                 ("base_url", models.CharField(max_length=500)),
                 ("model", models.CharField(max_length=200)),
                 ("encrypted_key", models.TextField(blank=True)),
