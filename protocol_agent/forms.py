@@ -103,7 +103,7 @@ class PicoForm(StageForm):
             box = f"{field.name}_not_applicable"
             self.fields[box] = forms.BooleanField(label=say(NOT_APPLICABLE), required=False)
             if self.initial[field.name] in _NOT_APPLICABLE_WORDS:
-                self.initial |= {box: True, field.name: ""}
+                self.initial.update({box: True, field.name: ""})
 
     def typed(self, field: Field) -> str | list[str]:
         if self.cleaned_data[f"{field.name}_not_applicable"]:
@@ -116,7 +116,7 @@ class SampleSizeForm(StageForm):
         fields = {field.name: field for field in self.stage.fields}
         self.design = (self.data if self.is_bound else self.draft).get("design", "")
         self.inputs = DESIGNS[self.design].inputs if self.design in DESIGNS else ()
-        self.initial |= {"design": self.design, "total": self.draft.get("total")}
+        self.initial.update({"design": self.design, "total": self.draft.get("total")})
         self.fields["design"] = forms.ChoiceField(
             label=say(fields["design"].label),
             help_text=_("Means suit a measured primary endpoint; proportions suit a yes-or-no one."),

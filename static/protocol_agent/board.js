@@ -2,6 +2,13 @@ import { fetchElements, oneAtATime, redraw } from "./refresh.js";
 
 const board = document.getElementById("board");
 
+function dropSettledRefusals() {
+  for (const link of board.querySelectorAll("[data-open-stage]")) {
+    if (document.getElementById(`stage-${link.dataset.openStage}`).dataset.status !== "completed") continue;
+    (link.parentElement.children.length > 1 ? link : link.closest("[role=alert]")).remove();
+  }
+}
+
 const refresh = oneAtATime(async () => {
   const [fresh] = await fetchElements(board.dataset.url);
   if (!fresh) return;
@@ -9,6 +16,7 @@ const refresh = oneAtATime(async () => {
     const shown = document.getElementById(part.id);
     if (!shown.matches(".stage-open") && !shown.querySelector(".htmx-request")) redraw(shown, part);
   }
+  dropSettledRefusals();
   board.dataset.revision = fresh.dataset.revision;
   document.getElementById("focus").value = fresh.dataset.focus;
 });
