@@ -36,14 +36,12 @@ def run_checks() -> bool:
 
     def tools() -> str | None:
         schema = {"type": "object", "properties": {"record_id": {"type": "string"}}, "required": ["record_id"]}
-        example = ToolCall("call_1", "look_up", {"record_id": "003"})
-        history = [
-            Message("user", "Look up subject 003."),
-            Message("assistant", "", (example,)),
-            example.answer('{"age": 54}'),
-            Message("assistant", "Subject 003 is 54."),
-            Message("user", "Look up subject 007."),
-        ]
+        history = []
+        for record in ("003", "012", "025"):  # a very small model calls a tool only after examples
+            example = ToolCall(f"call_{record}", "look_up", {"record_id": record})
+            asked = Message("user", f"Look up subject {record}.")
+            history += [asked, Message("assistant", "", (example,)), example.answer('{"age": 54}')]
+        history.append(Message("user", "Look up subject 007."))
         tool = Tool("look_up", "Reads one subject's data.", schema)
         reply = gateway.complete(history, purpose="tools", tools=[tool], temperature=0, max_tokens=80)
         return repr(reply.tool_calls) if any(call.arguments for call in reply.tool_calls) else None
