@@ -13,9 +13,7 @@ from typing import NamedTuple
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "\u3000\xa0"), 32)
 _NARROW |= dict.fromkeys(range(0x2010, 0x2014), ord("-"))
 
-_START = (
-    r"(?:(?<![A-Za-z0-9])(?<![0-9]\.)|(?<=\\[nrt]))"  # in JSON text a line begins after the letter of \n
-)
+_START = r"(?:(?<![A-Za-z0-9])(?<![0-9]\.)|(?<=\\[nrt]))"  # in JSON text a line begins after the letter of \n
 _UNIT = (
     r" ?(?:(?:[mµμunk]?g|[mµμud][lL]|[mµμun]?mol|m?IU|U|mmHg|k?Bq|c?Gy|kcal|ms|CFU|copies|cells|units|vg)(?![A-Za-z])"
     r"|%|毫克|微克|毫升|单位(?![:名地])|拷贝|元)"
@@ -43,7 +41,9 @@ _HAN_NAME = (
 )
 _NEXT_LABEL = r"(?:MRN|DOB|ID|SSN|Age|Sex|Gender|Phone|Tel|Email|Male|Female|Date|The|Not)\b"
 _WORD = rf"(?!{_NEXT_LABEL})(?:[A-Z]\.|[A-ZÀ-Þ][A-Za-zÀ-ɏ'’-]{{1,24}}(?![\w:]))"
-_LATIN_NAME = rf"{_WORD}(?:(?: (?:van|von|de|der|da|bin))?(?: |(?<![.]), (?=[A-Za-zÀ-ɏ]{{2,24}}(?:[,;.\n]|$))){_WORD}){{0,3}}"
+_LATIN_NAME = (
+    rf"{_WORD}(?:(?: (?:van|von|de|der|da|bin))?(?: |(?<![.]), (?=[A-Za-zÀ-ɏ]{{2,24}}(?:[,;.\n]|$))){_WORD}){{0,3}}"
+)
 _LOWER_CASE_NAME = r"(?<!is )(?!not )[a-z]{2,20}(?: [a-z]{2,20}){1,2}(?=[,;.\"\n]|$)"
 _PERSON = r"(?:patient|subject|participant|pt|contact)(?:['’]s)?"
 
