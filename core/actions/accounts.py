@@ -63,6 +63,11 @@ def set_active(*, by: Actor, user: User, active: bool) -> Change[None]:
     return Change(None, user, {**named, "active": not active}, {**named, "active": active})
 
 
+@action("account.command", Text("Changed an account from the command line"), needs=Access.SYSTEM_ONLY)
+def record_command(*, by: Actor, user: User, command: str) -> Change[None]:
+    return Change(None, user, after={"username": user.username, "administrator": user.is_superuser, "command": command})
+
+
 @action("token.create", Text("Created an API token"), needs=Access.ANY_USER)
 def create_token(*, by: Actor, user: User) -> Change[str]:
     """Only the token's hash is kept, so it can be shown just this once."""

@@ -107,3 +107,14 @@ def test_the_token_command_prints_the_token_alone(capsys):
     with pytest.raises(CommandError, match="no active account") as refused:
         call_command("token", "nobody")
     assert refused.value.returncode == 2
+
+
+@pytest.mark.direct_writes
+def test_djangos_own_account_commands_are_audited_too(monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: PHRASE)
+    call_command("createsuperuser", username="chief", email="", interactive=False)
+    call_command("changepassword", "chief")
+    assert [entry.after["command"] for entry in AuditEvent.objects.order_by("pk")] == [
+        "createsuperuser",
+        "changepassword",
+    ]

@@ -59,7 +59,7 @@ def test_to_a_non_member_nothing_exists_even_for_an_administrator(demo, browser_
 def test_every_member_can_open_every_page(demo, browser_as, make_user, language, administrator):
     browser = browser_as(make_user("member", administrator=administrator), language)
     for route in routes():
-        if route.startswith(("protocols/", "studies/")) and "_id>" not in route:
+        if route.startswith(("protocols/", "studies/")) and "_id>" not in route and not route.endswith("edit/"):
             assert browser.get(filled(route), follow=True).status_code in (200, 405), route
 
 

@@ -1,11 +1,26 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError
+from django.core.management import BaseCommand, CommandError
 
+from core.actions.accounts import record_command
+from core.audit import SYSTEM
 from core.errors import RefusedError
 from core.models import User
+
+
+class AuditedAccountCommand(BaseCommand):
+    """Django's own account commands prompt and write for themselves, so what they changed is audited afterwards."""
+
+    def handle(self, *args: Any, **options: Any) -> Any:
+        passwords = dict(User.objects.values_list("pk", "password"))
+        output = super().handle(*args, **options)
+        for user in User.objects.all():
+            if passwords.get(user.pk) != user.password:
+                record_command(by=SYSTEM, user=user, command=type(self).__module__.rpartition(".")[2])
+        return output
 
 
 @contextmanager

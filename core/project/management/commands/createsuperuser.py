@@ -1,0 +1,7 @@
+from django.contrib.auth.management.commands import createsuperuser
+
+from core.project.management.support import AuditedAccountCommand
+
+
+class Command(AuditedAccountCommand, createsuperuser.Command):
+    pass
