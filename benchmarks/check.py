@@ -52,7 +52,13 @@ def one_subject_times(folder: Path) -> list[float]:
     from cra_agent.redcap.formats.rules import read_rules
 
     files = {path.stem: File(path.name, path.read_bytes()) for path in folder.glob("*.csv")}
-    export = read_export(**files)
+    export = read_export(
+        dictionary=files["dictionary"],
+        records=files["records"],
+        events=files["events"],
+        designations=files["designations"],
+    )
+    assert export.rows is not None  # noqa: S101
     plan = Plan(export.design, read_rules(File("rules.json", (folder / "rules.json").read_bytes()), export.design))
     times = []
     for rows in export.rows.head(10 * SUBJECTS_TIMED).partition_by("record_id"):

@@ -87,14 +87,14 @@ class Calculation(Check):
         if self._discreet or self._result is None:
             return [Text("The stored value of %(field)s is not what its formula gives.", field=name)] * len(rows)
         reading, result = self._result
-        results = table.compute(reading.text(result))
+        results = table.compute(reading.text(result), rows)
         blank = Text("a blank")
         return [
             Text(
                 "%(field)s is stored as %(value)s, but its formula gives %(result)s from the values now recorded.",
                 field=name,
                 value=value or blank,
-                result=results.item(row) or blank,
+                result=expected or blank,
             )
-            for row, value in zip(rows, values, strict=True)
+            for value, expected in zip(values, results, strict=True)
         ]

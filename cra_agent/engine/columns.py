@@ -52,8 +52,12 @@ class Cells(NamedTuple):
     unavailable: RowSet = 0
 
 
+def collect(query: pl.LazyFrame) -> pl.DataFrame:
+    return query.collect(engine="in-memory", optimizations=_AS_WRITTEN)
+
+
 def select(frame: pl.DataFrame, expressions: list[pl.Expr]) -> pl.DataFrame:
-    return frame.lazy().select(expressions).collect(engine="in-memory", optimizations=_AS_WRITTEN)
+    return collect(frame.lazy().select(expressions))
 
 
 def states_of(format: Format) -> tuple[View, ...]:

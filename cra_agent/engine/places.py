@@ -1,8 +1,8 @@
 """Finds rows by subject and place."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import polars as pl
 
@@ -16,7 +16,8 @@ from cra_agent.engine.rowsets import RowSet, row_set
 _GAP = Text("An instance was deleted, so it is not certain which one the logic means.")
 
 
-class Path(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Path:
     """A route as it runs through these rows."""
 
     rows: pl.Series  # for each row, the one to read: the blank row where there is none, null where it is uncertain

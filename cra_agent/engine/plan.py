@@ -7,6 +7,7 @@ from core.text import Text
 from cra_agent.engine.builtin import builtin_checks
 from cra_agent.engine.design import Design, Field
 from cra_agent.engine.logic import Compiler
+from cra_agent.engine.rowsets import RowSet
 from cra_agent.engine.rules import Rule
 from cra_agent.engine.syntax import LogicError, is_empty, parse
 from cra_agent.engine.table import Schema, Table
@@ -40,7 +41,8 @@ class RuleCheck(Check):
         if self.problems or self._require.output in table.broken or (self._when and self._when.output in table.broken):
             reason = self.problems[0] if self.problems else BROKEN
             return Verdict(errors=[(reason, form.certain | form.cannot_tell)], undecided=form.possible)
-        rows, unknown = form.certain, []
+        rows = form.certain
+        unknown: list[tuple[Text | None, RowSet]] = []
         applies, does_not = table.answers[self._when.output] if self._when else (rows, 0)
         if self._when:
             unknown += explain(table, self._when, rows & ~(applies | does_not), list_blanks=True)
@@ -56,7 +58,7 @@ class RuleCheck(Check):
 
 
 class Plan:
-    """Evaluating does not change a plan, so threads can share one."""
+    """Threads can share a plan."""
 
     def __init__(self, design: Design, rules: Iterable[Rule] = ()) -> None:
         self.design = design

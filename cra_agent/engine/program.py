@@ -1,11 +1,12 @@
 """Every expression that a plan needs, gathered so that Polars works them all out in one query."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
 
-from cra_agent.engine.columns import View, select
+from cra_agent.engine.columns import View, collect, select
 from cra_agent.engine.design import Field
 from cra_agent.engine.formats import Format
 
@@ -31,6 +32,21 @@ class Column(NamedTuple):
     optional: bool = False  # a checkbox's missing-code column is exported only once somebody has used the code
 
 
+class _PreparedQuery:
+    """Polars resolves the names and types once, which is a third of the work for one subject."""
+
+    def __init__(self, schema: pl.Schema, expressions: list[pl.Expr]) -> None:
+        self.columns = schema.names()
+        self._waiting: list[pl.DataFrame] = []
+        source = pl.defer(self._waiting.pop, schema=schema, validate_schema=False)
+        self._query = source.select(pl.first(), *expressions)
+        self._query.collect_schema()
+
+    def run(self, frame: pl.DataFrame) -> list[pl.Series | None]:
+        self._waiting.append(frame)
+        return list(collect(self._query).get_columns()[1:])
+
+
 class Program:
     def __init__(self) -> None:
         self.inputs: dict[Source, dict[View, str]] = defaultdict(dict)  # the name that each view goes by in expressions
@@ -38,6 +54,7 @@ class Program:
         self.outputs: list[pl.Expr] = []
         self._stages: list[list[pl.Expr]] = []
         self._stage_of: dict[str, int] = {}
+        self._idle: list[_PreparedQuery] = []  # a query serves one thread at a time
 
     def read(self, source: Source, view: View) -> pl.Expr:
         views = self.inputs[source]
@@ -67,7 +84,19 @@ class Program:
         """The inputs with the shared columns added, and each output: None for one that Polars refused."""
         for stage in self._stages:
             inputs = inputs.hstack([column for column in _compute(inputs, stage) if column is not None])
-        return inputs, _compute(inputs, self.outputs)
+        try:
+            query = self._prepared(inputs)
+            results = query.run(inputs)
+        except pl.exceptions.PolarsError:
+            return inputs, _compute(inputs, self.outputs)
+        self._idle.append(query)
+        return inputs, results
+
+    def _prepared(self, inputs: pl.DataFrame) -> _PreparedQuery:
+        with suppress(IndexError):
+            if (query := self._idle.pop()).columns == inputs.columns:
+                return query
+        return _PreparedQuery(inputs.schema, self.outputs)
 
 
 def _compute(frame: pl.DataFrame, expressions: list[pl.Expr]) -> list[pl.Series | None]:

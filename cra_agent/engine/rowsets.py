@@ -6,7 +6,7 @@ rows and for a hundred thousand alike.
 
 from collections.abc import Iterator
 
-import nanoarrow
+import nanoarrow  # type: ignore[import-untyped]
 import polars as pl
 
 RowSet = int

@@ -16,6 +16,8 @@ from cra_agent.engine.rowsets import RowSet, row_set, truths
 from cra_agent.engine.tags import tag_formula
 from cra_agent.engine.values import CLOCK, EPOCH
 
+Input = tuple[Source, View, str]  # and the name that it goes by in expressions
+
 
 class Stack(NamedTuple):
     format: Format
@@ -42,10 +44,10 @@ class Schema:
             for form in names.design.forms
             if status_column(form) in names.columns
         }
-        self.by_route: dict[Route | None, list[tuple[str, View, str]]] = defaultdict(list)
+        self.by_route: dict[Route | None, list[Input]] = defaultdict(list)
         for source, wanted in program.inputs.items():
             views[names.columns[source.column].format].update(wanted)
-            self.by_route[source.route].extend((source.column, view, name) for view, name in wanted.items())
+            self.by_route[source.route].extend((source, view, name) for view, name in wanted.items())
         self.stacks = [Stack(f, own, frozenset({*views[f], *states_of(f)})) for f, own in columns.items()]
 
 
@@ -71,6 +73,7 @@ class Table:
         self._read_stacks(schema)
         inputs = [pl.Series("rows", [None]).new_from_index(0, self.height + 1), *self._inputs(schema)]
         inputs += [self._variable(name, now) for name in schema.program.variables]
+        inputs.sort(key=lambda column: column.name)  # the same order every time, whichever routes these rows share
         self._frame, results = schema.program.run(pl.DataFrame(inputs))
         answers = iter(self._truths([result for result in results if result is not None]))
         self.broken = {output for output, result in enumerate(results) if result is None}
@@ -104,14 +107,17 @@ class Table:
         return by_view[view].slice(number * stride, stride).alias(name)
 
     def _inputs(self, schema: Schema) -> list[pl.Series]:
-        inputs, states, owners = [], [], []
+        by_path: dict[Path | None, list[Input]] = defaultdict(list)
         for route, wanted in schema.by_route.items():
-            columns = [self._view(*each) for each in wanted]
-            if path := self.paths[route]:
+            by_path[self.paths[route]] += wanted
+        inputs, states, owners = [], [], []
+        for path, wanted in by_path.items():
+            columns = [self._view(source.column, view, name) for source, view, name in wanted]
+            if path:
                 columns = pl.DataFrame(columns)[path.rows].get_columns()
-                for (column, view, _), gathered in zip(wanted, columns, strict=True):
+                for (source, view, _), gathered in zip(wanted, columns, strict=True):
                     if view in STATES:
-                        owners.append((Source(column, route), view))
+                        owners.append((source, view))
                         states.append(gathered)
             inputs += columns
         found: dict[Source, dict[str, RowSet]] = defaultdict(dict)
@@ -146,9 +152,9 @@ class Table:
         """The state of the cell that each row reads."""
         return self._remote.get(source) or self.cells[source.column]
 
-    def compute(self, expression: pl.Expr) -> pl.Series:
-        needed = self._frame[["rows", *set(expression.meta.root_names())]]
-        return select(needed, [pl.first(), expression.alias("result")])["result"]
+    def compute(self, expression: pl.Expr, rows: list[int]) -> list[str | None]:
+        needed = pl.DataFrame([self._frame[name] for name in {"rows", *expression.meta.root_names()}])
+        return select(needed[rows], [pl.first(), expression.alias("result")])["result"].to_list()
 
     def value(self, field: str, row: int) -> str:
         own = self.names.columns_of.get(field, {})

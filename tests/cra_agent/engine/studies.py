@@ -34,11 +34,15 @@ def at(subject, event=None, instrument=None, instance=None, **values):
     return {"id": subject, EVENT: event, INSTRUMENT: instrument, INSTANCE: instance and str(instance)} | values
 
 
-def run(study, rows, *rules, watch=()):
+def frame(rows):
     """A row with no id is a subject of its own, numbered from 0."""
     rows = [{"id": str(number)} | {k: v or None for k, v in row.items()} for number, row in enumerate(rows)]
     columns = dict.fromkeys(["id", *PLACE_COLUMNS, *(name for row in rows for name in row)], pl.String)
-    return evaluate(Plan(study, rules), pl.DataFrame(rows, schema=columns), now=NOW, watch=watch)
+    return pl.DataFrame(rows, schema=columns)
+
+
+def run(study, rows, *rules, watch=()):
+    return evaluate(Plan(study, rules), frame(rows), now=NOW, watch=watch)
 
 
 def found(evaluation):

@@ -4,7 +4,7 @@ from cra_agent.engine import evaluate as evaluating
 from cra_agent.engine.design import Event
 from cra_agent.engine.outcomes import Outcome, Target
 from cra_agent.engine.plan import Plan
-from tests.cra_agent.engine.studies import NOW, at, design, field, found, rule, run
+from tests.cra_agent.engine.studies import NOW, at, design, field, found, frame, rule, run
 
 FIELDS = (field("age", "integer"), field("kg", "number", form="visit"), field("dose", "number", form="drug"))
 EVENTS = ("a_arm_1", "b_arm_1", "c_arm_1")
@@ -102,3 +102,9 @@ def test_slices_change_nothing(monkeypatch):
     monkeypatch.setattr(evaluating, "SLICE_CELLS", 1)
     assert [subject for subject, *_ in found(whole)] == ["1", "2", "1"]
     assert run(STUDY, ROWS, gain) == whole
+
+
+def test_a_plan_is_reused_on_other_rows():
+    plan = Plan(design(FIELDS[0]), [rule("[age] >= 18", "age")])
+    answers = [found(evaluating.evaluate(plan, frame([{"age": age}]), now=NOW)) for age in ("3", "30", "4")]
+    assert answers == [[("0", "age", "R")], [], [("0", "age", "R")]]
