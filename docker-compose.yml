@@ -11,6 +11,8 @@ x-product: &product
     LLM_BASE_URL: ${LLM_BASE_URL:-}
     LLM_API_KEY: ${LLM_API_KEY:-}
     LLM_MODEL: ${LLM_MODEL:-}
+    LLM_JSON_SCHEMA: ${LLM_JSON_SCHEMA:-}
+    LLM_EXTRA_BODY: ${LLM_EXTRA_BODY:-}
     LLM_TIMEOUT: ${LLM_TIMEOUT:-}
   depends_on:
     web: { condition: service_healthy } # it migrates the database

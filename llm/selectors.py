@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.db.models import QuerySet
-from environ import Env
 
 from core import secrets
 from core.errors import ConflictError, InputError
@@ -54,14 +53,13 @@ def _key(saved: ModelSettings) -> str:
 
 
 def _environment_endpoint() -> Endpoint:
-    env = Env()
     try:
         return Endpoint(
             tidy_address(settings.LLM_BASE_URL),
             settings.LLM_MODEL.strip(),
             settings.LLM_API_KEY.strip(),
-            env.bool("LLM_JSON_SCHEMA", False),
-            parse_extra_body(env.str("LLM_EXTRA_BODY", "")),
+            settings.LLM_JSON_SCHEMA,
+            parse_extra_body(settings.LLM_EXTRA_BODY),
         )
     except InputError as error:
         variable = VARIABLES[error.field or "base_url"]

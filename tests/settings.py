@@ -6,8 +6,8 @@ import tempfile
 # Tests never touch the home folder, the model or the broker that the shell points to.
 os.environ["TRIALWRIGHT_HOME"] = tempfile.mkdtemp(prefix="trialwright-tests-")
 atexit.register(shutil.rmtree, os.environ["TRIALWRIGHT_HOME"], ignore_errors=True)
-for name in ("LLM_BASE_URL", "LLM_API_KEY", "LLM_MODEL", "LLM_TIMEOUT", "REDIS_URL", "TRIALWRIGHT_URL"):
-    os.environ.pop(name, None)
+for name in [name for name in os.environ if name.startswith(("LLM_", "REDIS_URL", "TRIALWRIGHT_URL"))]:
+    del os.environ[name]
 ON_POSTGRES = os.environ.get("TRIALWRIGHT_TEST_ON") == "postgres"
 os.environ["DATABASE_URL"] = os.environ["TRIALWRIGHT_TEST_POSTGRES"] if ON_POSTGRES else ""
 os.environ["TRIALWRIGHT_TIME_ZONE"] = "UTC"

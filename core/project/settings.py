@@ -172,6 +172,8 @@ CELERY_BEAT_SCHEDULE = {"sweep": {"task": "core.sweep", "schedule": 5, "options"
 LLM_BASE_URL = env.str("LLM_BASE_URL", "")
 LLM_API_KEY = env.str("LLM_API_KEY", "")
 LLM_MODEL = env.str("LLM_MODEL", "")
+LLM_JSON_SCHEMA = env.bool("LLM_JSON_SCHEMA", False)
+LLM_EXTRA_BODY = env.str("LLM_EXTRA_BODY", "")
 LLM_TIMEOUT = float(env.str("LLM_TIMEOUT", "") or 60)
 
 LOGGING = {

@@ -215,8 +215,8 @@ def test_parameters_that_a_model_refuses_are_renamed_or_dropped(model):
     assert not {"temperature", "max_tokens"} & set(model.requests[2].body)
 
 
-def test_extra_parameters_add_and_remove(model, monkeypatch):
-    monkeypatch.setenv("LLM_EXTRA_BODY", '{"enable_thinking": false, "stream_options": null}')
+def test_extra_parameters_add_and_remove(model, settings):
+    settings.LLM_EXTRA_BODY = '{"enable_thinking": false, "stream_options": null}'
     ask()
     assert model.requests[0].body["enable_thinking"] is False
     assert "stream_options" not in model.requests[0].body

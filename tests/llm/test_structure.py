@@ -62,9 +62,9 @@ def test_the_correction_names_the_fault_and_stays_deidentified(model):
     assert list(ModelCall.objects.order_by("pk").values_list("outcome", flat=True)) == ["invalid", "ok"]
 
 
-def test_the_schema_is_in_the_prompt_and_enforced_only_on_request(model, monkeypatch):
+def test_the_schema_is_in_the_prompt_and_enforced_only_on_request(model, settings):
     extract()
-    monkeypatch.setenv("LLM_JSON_SCHEMA", "true")
+    settings.LLM_JSON_SCHEMA = True
     extract()
     portable, enforced = model.requests
     assert [message["role"] for message in portable.messages] == ["system", "user"]
