@@ -17,5 +17,6 @@ def start(app: Celery) -> None:
         concurrency=THREADS, prefetch_multiplier=0, without_heartbeat=True, without_mingle=True, without_gossip=True
     )
     Thread(target=worker.start, name="worker", daemon=True).start()
-    Thread(target=Service(app, max_interval=5).start, name="scheduler", daemon=True).start()
+    scheduler = Service(app, max_interval=5, scheduler_cls=app.conf.beat_scheduler)
+    Thread(target=scheduler.start, name="scheduler", daemon=True).start()
     jobs.resume()

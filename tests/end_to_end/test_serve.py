@@ -74,3 +74,17 @@ def test_a_socket_is_for_members_only_and_closes_when_they_are_removed(installat
         owner(f"{study}members/{member['id']}/", method="DELETE")
         with pytest.raises(ConnectionClosed, match="4403"):
             eventually(lambda: not socket.recv(30), "the socket to close")
+
+
+def test_the_scheduler_finds_a_job_whose_message_was_lost(installation):
+    installation.start()
+    api = installation.api()
+    study, _run = upload_and_run(api)
+    lose_the_message = (
+        "from core import jobs; from cra_agent.actions.runs import start_run;"
+        "jobs._wake = lambda job: None; jobs.WAKE_AGAIN *= 0; print(start_run(Study.objects.get(), by=None).pk)"
+    )
+    eventually(lambda: api(study + "findings/")["count"], "the first run")
+    run = installation.run("shell", "--verbosity=0", "--command", lose_the_message).stdout.strip()
+    eventually(lambda: api(f"{study}runs/{run}/")["state"] == "done", "the sweep")
+    assert {path.name for path in installation.folder.iterdir()} == {"home", "output.log"}
