@@ -40,7 +40,7 @@ function showWaivers() {
 }
 
 function moveInto(stage) {
-  const next = ["[role=alert]", ".is-invalid", "textarea, select", "button"].map((part) => stage.querySelector(part));
+  const next = ["[role=alert]", "[aria-invalid=true]", "textarea, select", "button"].map((part) => stage.querySelector(part));
   stage.scrollIntoView({ block: "nearest" });
   next.find(Boolean)?.focus();
 }

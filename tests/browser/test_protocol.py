@@ -61,6 +61,8 @@ def test_from_an_idea_to_a_word_file(page, installation, set_up_administrator, s
     pico = page.get_by_role("region", name="PICO")
     for label, text in {"Population": "Adults", "Intervention": "Drug X", "Outcome": "Systolic pressure"}.items():
         pico.get_by_role("textbox", name=label).fill(text)
+    pico.get_by_role("button", name="Confirm").click()
+    expect(pico.get_by_role("textbox", name="Comparison")).to_be_focused()
     pico.get_by_label("Not applicable: Comparison").check()
     confirm(pico)
     expect(design.get_by_role("alert")).to_have_count(0)
