@@ -85,7 +85,7 @@ TEMPLATES = [
         },
     }
 ]
-BOOTSTRAP5 = {"set_placeholder": False, "success_css_class": "", "server_side_validation": True}
+BOOTSTRAP5 = {"set_placeholder": False, "success_css_class": ""}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -10,7 +10,9 @@ from cra_agent.engine.design import Field
 from cra_agent.engine.formats import DATE, DATETIME, DAY, MINUTES_SECONDS, Format, Kind
 from cra_agent.engine.logic import Compiler, Logic
 from cra_agent.engine.syntax import LogicError
-from cra_agent.engine.values import Mode, Reading, Value
+from cra_agent.engine.values import CLOCK, Mode, Reading, Value
+
+_MINIMUM_HAS_MOVED = Text("Its minimum is the day of entry, which is not exported, so a past date cannot be judged.")
 
 
 def limits_of(field: Field, format: Format) -> tuple[str, str]:
@@ -38,6 +40,9 @@ def within_limits(field: Field, format: Format, compiler: Compiler) -> Logic:
             edge = (edge / DAY).floor() * DAY
         elif format.pattern == DATETIME and _is_whole_day(given):
             value = (value / DAY).floor() * DAY
+        if holds is operator.ge and str(given.constant).lower() in CLOCK:
+            reading.problems.append(_MINIMUM_HAS_MOVED)
+            return pl.when(holds(value, edge)).then(True)
         return holds(value, edge)
 
     def ask(reading: Reading) -> pl.Expr:

@@ -47,6 +47,12 @@ def test_limits(limits, inside, outside):
     assert outcomes(design(field("v", **limits), field("other", "integer")), rows, "range", "v") == expected
 
 
+def test_a_minimum_of_today_cannot_condemn_a_past_date():
+    project, rows = design(field("v", "date_ymd", minimum="today")), [{"v": "2026-02-01"}, {"v": "2025-06-01"}]
+    assert outcomes(project, rows, "range", "v") == [PASS, UNKNOWN]
+    assert [(entry.check, entry.rows) for entry in run(project, rows).unevaluated] == [("range", 1)]
+
+
 def test_only_a_real_correction_answers_a_range_finding():
     study = design(GATE, field("v", "integer", maximum="9", branching="[gate] = '1'"), missing_codes=("99",))
     rows = [{"gate": "1", "v": value} for value in ("10", "9", "", "99", "ten")] + [{"gate": "0"}]
