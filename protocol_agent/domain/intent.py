@@ -1,0 +1,30 @@
+"""What a message is for, as far as rules can tell."""
+
+import logging
+from collections.abc import Iterable
+from operator import attrgetter
+
+from protocol_agent.domain.intent_rules import BUILT_IN_RULES, PATTERN_SECONDS, Intent, IntentRule
+from protocol_agent.domain.wording import compiled, tidy
+
+logger = logging.getLogger(__name__)
+
+
+def intent_by_rules(text: str, *, focus: str, rules: Iterable[IntentRule] = BUILT_IN_RULES) -> Intent | None:
+    """The intent of the first rule that holds, or None to leave the message open for a model."""
+    message = tidy(text)
+    for rule in sorted(rules, key=attrgetter("priority")):
+        if rule.only_in not in ("", focus):
+            continue
+        try:
+            if _found(rule.pattern, message) and not _found(rule.unless, message):
+                return Intent(rule.intent)
+        except (TimeoutError, MemoryError):
+            # This rule might have held, so no later one may decide in its place.
+            logger.warning("The intent rule %r ran out of time", rule.name)
+            return None
+    return None
+
+
+def _found(pattern: str, message: str) -> bool:
+    return bool(pattern.strip() and compiled(pattern).search(message, timeout=PATTERN_SECONDS))
