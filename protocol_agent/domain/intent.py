@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from protocol_agent.domain.intent_rules import BUILT_IN_RULES, PATTERN_SECONDS, Intent, IntentRule
-from protocol_agent.domain.wording import compiled, tidy
+from protocol_agent.domain.vocabulary import compiled, tidy
 
 logger = logging.getLogger(__name__)
 

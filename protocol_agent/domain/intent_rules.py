@@ -9,7 +9,7 @@ import regex
 from core.errors import InputError
 from core.text import Text
 from protocol_agent.domain.stages import FIRST_STAGE, STAGES
-from protocol_agent.domain.wording import WORD_LISTS, compiled
+from protocol_agent.domain.vocabulary import WORD_LISTS, compiled
 
 MAX_PATTERN_LENGTH = 4000
 PATTERN_SECONDS = 0.1
