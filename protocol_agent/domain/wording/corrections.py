@@ -15,7 +15,7 @@ _CRITERION = (
     r"(?!(?:only|just|yet|sure|on|in|[a-z]{1,12} than|over|under|above|below|pregnant|eligible|currently|previously"
     r"|[a-z]{2,15}(?:ing|ed))>)"
 )
-_BECOMES = (
+BECOMES = (
     "(?:改成|改为|改到|改用|改做|换成|换为|换用|调整为|调整到|调整成|变更为|更正为|延长到|延长至|缩短到|缩短至|缩短为)"
 )
 _FIELD = (
@@ -43,11 +43,11 @@ _TAKEN_BACK = [
         rf"(?P<old>(?<!是)不是~(?:{_AMOUNT}))",
         rf"(?P<old>(?:(?<![是做用要])不(?:是|做|用|要|采用|考虑|选|设)|不(?:想|打算|准备|能|再)(?:做|用|采用)|做不了|没法做|无法做|放弃)~{_A_DESIGN})",
         rf"(?P<old>{_A_DESIGN}~就?(?:不做了|做不了|不要了|不可行|不现实|不行))",
-        rf"(?P<old>不(?:用|要|看|做)(?!改|了){_IN_CLAUSE}{{1,20}}?)(?:了{_END}|[,，]~(?={_BECOMES}))",
-        rf"(?P<old>(?:从|(?<!理)由){_SOME}){_BECOMES}",
-        rf"[把将](?:{_FIELD}的?)?+(?!{_BECOMES})(?P<old>(?:(?![从由]){_IN_CLAUSE}){{1,40}}?){_BECOMES}",
-        rf"(?P<old>{_AMOUNT}|{_A_DESIGN})~{_BECOMES}",
-        rf"(?P<old>(?:原来|原先|本来|之前|刚才)(?:说|写|想|打算|定){_SOME})[,，]~(?:现在|但|{_BECOMES})",
+        rf"(?P<old>不(?:用|要|看|做)(?!改|了){_IN_CLAUSE}{{1,20}}?)(?:了{_END}|[,，]~(?={BECOMES}))",
+        rf"(?P<old>(?:从|(?<!理)由){_SOME}){BECOMES}",
+        rf"[把将](?:{_FIELD}的?)?+(?!{BECOMES})(?P<old>(?:(?![从由]){_IN_CLAUSE}){{1,40}}?){BECOMES}",
+        rf"(?P<old>{_AMOUNT}|{_A_DESIGN})~{BECOMES}",
+        rf"(?P<old>(?:原来|原先|本来|之前|刚才)(?:说|写|想|打算|定){_SOME})[,，]~(?:现在|但|{BECOMES})",
         rf"(?P<old>{_AMOUNT}|{_A_DESIGN})[,，。… ]{{1,4}}[哦啊]?(?:不对|说错了|不[,，])",
     )
 ]
