@@ -1,5 +1,7 @@
 """The seven intents, and the rules that settle them without a model. An administrator can edit the rules."""
 
+# ruff: noqa: E501 (each line of a pattern is one line in the editor too)
+
 import math
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,12 +11,12 @@ import regex
 from core.errors import InputError
 from core.text import Text
 from protocol_agent.domain.stages import FIRST_STAGE, STAGES
-from protocol_agent.domain.vocabulary import WORD_LISTS, compiled
+from protocol_agent.domain.vocabulary import WORD_LISTS, compiled, spelt_out
 
 MAX_PATTERN_LENGTH = 4000
-PATTERN_SECONDS = 0.1
-_MAX_REPEATS = 1000
-_LEAST_REPEATS = regex.compile(r"\{(\d+)[,}]")
+PATTERN_SECONDS = 0.25
+_MAX_SPELT_OUT = 200_000  # characters, with word lists and required repeats written out
+_LEAST_REPEATS = regex.compile(r"\{([\d\s]+)[,}]")
 _AWKWARD_MESSAGES = ("a" * 2000 + "!", "a " * 1000 + "!", "1" * 2000 + "!", "的" * 2000 + "!")
 
 
@@ -52,17 +54,14 @@ def check_rule(rule: IntentRule) -> None:
     for pattern in (rule.pattern, rule.unless):
         if len(pattern) > MAX_PATTERN_LENGTH:
             raise InputError(Text("A pattern can have at most %(count)s characters.", count=MAX_PATTERN_LENGTH))
-        for line in filter(str.strip, pattern.splitlines()):
+        # Line by line to name the one at fault, then together as they are run.
+        for line in filter(str.strip, (*pattern.splitlines(), pattern)):
             _check_line(line)
-        if pattern.strip():
-            _check_line(pattern)
 
 
 def _check_line(line: str) -> None:
-    # Compiling writes out each required repeat, and has no time-out.
-    if math.prod(max(int(count), 1) for count in _LEAST_REPEATS.findall(line)) > _MAX_REPEATS:
-        raise InputError(Text("The pattern “%(pattern)s” asks for too many repeats.", pattern=line))
     try:
+        _check_size(line)
         expression = compiled(line)
         for message in _AWKWARD_MESSAGES:
             expression.search(message, timeout=PATTERN_SECONDS)
@@ -81,11 +80,18 @@ def _check_line(line: str) -> None:
         raise InputError(Text("The pattern “%(pattern)s” matches even an empty message.", pattern=line))
 
 
+def _check_size(line: str) -> None:
+    """Compiling writes out each required repeat, and has no time-out."""
+    counts = (int("".join(count.split()) or 1) for count in _LEAST_REPEATS.findall(line))
+    if len(spelt_out(line)) * math.prod(max(count, 1) for count in counts) > _MAX_SPELT_OUT:
+        raise InputError(Text("The pattern “%(pattern)s” has too many repeats or word lists.", pattern=line))
+
+
 def _lines(*alternatives: str) -> str:
     return "\n".join(alternatives)
 
 
-_PUT_OFF = "{not_now}[^.;!?,]{0,20}"
+_PUT_OFF = r"{not_now}(?:,|(?:(?!chang|edit)[^.;!?,改]){0,20})"
 _ONLY_ASKING = r"^(?!.*{can_you}).*{asking}"
 
 BUILT_IN_RULES = (
@@ -184,10 +190,10 @@ BUILT_IN_RULES = (
         priority=60,
         only_in=FIRST_STAGE,
         pattern=_lines(
-            r"(?:^|[,:] ?)(?:does|do|is|are|can|could|will|would)\b.{3,120}\b(?:reduc|improv|prevent|increas|lower|decreas|predict|affect|caus|shorten|prolong|delay|rais|cut|help|associated|linked|related|better|worse|superior|(?:non-?)?inferior|effective|safe|risk|detect|outperform)",
+            r"(?:^|[,:] ?)(?:does|do|is|are|can|could|will|would)\b..{1,120}\b(?:reduc|improv|prevent|increas|lower|decreas|predict|affect|caus|shorten|prolong|delay|rais|cut|help|associated|linked|related|better|worse|superior|(?:non-?)?inferior|effective|safe|risk|detect|outperform)",
             r"\b(?:what is|what's|what are) the (?:effect|impact|incidence|prevalence|association|risk factors|relationship|(?:diagnostic )?accuracy|efficacy)s? (?:of|between|for)\b",
             r"(?:能否|是否|能不能|会不会|可否|能|会|可以)[^,.;?]{0,20}(?:降低|减少|改善|提高|预防|增加|预测|影响|缩短|延长|延缓|导致|优于|劣于|相关|有关|有效|缓解|减轻)",
-            r"对[^,.;?]{2,25}(?:有没有|有无|有何|有什么|有)(?:影响|效|作用)|(?:危险|影响)因素(?:有哪些|是什么)",
+            r"对[^,.;?]{1,25}(?:有没有|有无|有何|有什么|有)(?:影响|效|作用)|(?:危险|影响)因素(?:有哪些|是什么)",
         ),
         unless=r"\b(?:you|pico|sample size|bias|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏倚|盲法|这个(?:问题|题目|选题|课题)",
     ),
@@ -232,8 +238,8 @@ BUILT_IN_RULES = (
         intent=Intent.MULTI_STAGE_INPUT,
         priority=110,
         pattern=_lines(
-            r"{pico_fact}.{0,400}[,.;].{0,40}(?:\bend ?points?\b|\bsecondary\b|终点|次要)",
-            r"{endpoint_fact}.{0,400}[,.;].{0,12}(?:\b(?:population|comparator|intervention)\b|研究对象|人群|对照组?[是为用]|干预)",
+            r"^(?>.*?{pico_fact}.*?[,.;]).*(?:\bend ?points?\b|\bsecondary\b|终点|次要)",
+            r"^(?>.*?{endpoint_fact}).*[,.;].{0,12}(?:\b(?:population|comparator|intervention)\b|研究对象|人群|对照组?[是为用]|干预)",
             r"^(?=.*{question_fact}).*(?:{endpoint_fact}|{evaluation_fact})",
         ),
     ),

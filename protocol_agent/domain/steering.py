@@ -2,6 +2,7 @@
 
 from enum import StrEnum, auto
 
+from protocol_agent.domain.stages import FIRST_STAGE, SAMPLE_SIZE
 from protocol_agent.domain.vocabulary import STAGE_NAMES, compiled, tidy
 
 
@@ -23,7 +24,7 @@ _GO = (
     r"|(?:let'?s|to|we|now|please) do|^ ?do|next(?: is| up)?:?|now(?: for)?|(?:just|only) need|(?:what|how) about)\b"
     r"|说说?|聊聊?|谈谈?|讲讲?|讨论|进入|[跳转回切]到|切换到|跳转|返回|去|看看?|开始|继续|做|计?算算?|估算|打开|弄|搞|接下来|下一步|下面|从"
 )
-_ACT = r"{confirm}|{change}|\b(?:change|revise|edit|update|modify|fix|redo|reopen|correct|rewrite|replace)\b|重[写做新]"
+_ACT = r"{confirm}|{change}|修改|更改|\b(?:change|revise|edit|update|modify|fix|redo|reopen|correct|rewrite|replace)\b|重[写做新]"
 _BEFORE_NAME = (
     r"(?: ?(?:the|my|our|a|an|this|primary|secondary|safety)\b|一?下|这个|我们?的?|主要|次要|安全性|关于|把){0,3} ?$"
 )
@@ -71,25 +72,30 @@ _NO_TOPIC = (
     r"|protocol|project|design|what|who|how|does|work|i'm|am|doctor)\b"
     r"|您好|哈喽|嗨|在|[早晚]上|[上下]午|老师|[做写搞个项份点一能是谁]|临床|研究|课题|科研|方案|试验|设计|医生|什么|开始"
 )
+_ASKS_MEANING = r"\bwhat(?: is|'s| are| does) (?!the |my |our )|什么是|是什么|啥是|是啥|什么意思"
+_ASKS_SIZE = (
+    r"\bhow many (?:patients|participants|subjects|people|cases)\b.{0,20}\bneed"
+    r"|[要得](?:入组|纳入)?多少(?:例|人|病人|患者|样本)"
+)
+# Everyday clinical words, which name a stage only when nothing else is said of them.
+_EVERYDAY = r"^(?:outcomes|evaluation|question)$"
 _FACTS = ("{question_fact}", "{pico_fact}", "{evaluation_fact}", "{design_fact}", "{endpoint_fact}", "{size_fact}")
 
 
 def named_stage(text: str) -> str | None:
-    """The stage that the user goes to, acts on or asks about. Going outranks the others, and the last one named wins."""
+    """The stage that the user goes to, else acts on, else asks about. Among equals the last one named wins."""
     mentions = [mention for clause in _clauses(tidy(text)) for mention in _mentions(clause)]
     return max(reversed(mentions), key=lambda mention: mention[0])[1] if mentions else None
 
 
 def opening_of(text: str) -> Opening:
     message = tidy(text)
-    facts = sum(_has(fact, compiled("{stage}").sub(" ", message)) for fact in _FACTS)
-    goes_ahead = named_stage(text) not in (None, "scientific_question")
-    if goes_ahead and _has(_SETTLED, message):
+    facts = 0 if is_only_steering(text) else sum(_has(fact, message) for fact in _FACTS)
+    goes_ahead = named_stage(text) not in (None, FIRST_STAGE) and not _has(_ASKS_MEANING, message)
+    if goes_ahead and (facts < 2 or _has(_SETTLED, message)):
         return Opening.SKIP
-    if sum(_has(fact, message) for fact in _FACTS) >= 2 and facts:
+    if facts >= 2:
         return Opening.RICH
-    if goes_ahead:
-        return Opening.SKIP
     if not facts and (_has(_BEGINNER, message) or _holds_only(message, _NO_TOPIC, _FILLER)):
         return Opening.NOVICE
     return Opening.PLAIN
@@ -99,10 +105,13 @@ def is_only_steering(text: str) -> bool:
     """Whether the message moves the talk about and holds nothing to file."""
     message = tidy(text)
     if not _has("{stage}", message):
-        return _holds_only(message, _GO, _PASS, _FILLER) and _has(rf"{_GO}|\bskip\b|跳过", message)
+        return _has(rf"{_GO}|{_ACT}|\b(?:skip|move on)\b|跳过", message) and _holds_only(
+            message, _GO, _ACT, _PASS, _FILLER
+        )
     # "Feasibility is good" and 创新性没问题 are answers, though they name a stage.
-    settled = [_SETTLED] if named_stage(text) or not _has(r"feasibility|novelty|可行性|创新性", message) else []
-    return _holds_only(message, "{stage}", _GO, _ACT, _SET_ASIDE, *settled, _PASS, "[说聊谈]", _FILLER)
+    if _has("feasibility|novelty|可行性|创新性", message) and _has(_SETTLED, message) and not named_stage(text):
+        return False
+    return _holds_only(message, "{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _PASS, _FILLER)
 
 
 def is_pass(text: str) -> bool:
@@ -127,19 +136,18 @@ def _mentions(clause: str) -> list[tuple[int, str]]:
         for found in compiled(name).finditer(clause)
     )
     if not names:
-        return []
+        return [(0, SAMPLE_SIZE)] if _has(_ASKS_SIZE, clause) else []
     asks = _has("{asking}", clause)
     if _has(_SET_ASIDE, clause) and not asks:
         return []
     mentions = []
     for start, end, code in names:
         before, after = clause[max(start - 60, 0) : start], clause[end : end + 30]
-        if (
-            _has(r"^ (?:an?|my|our)\b|^一?[个项]", after)
-            or _has(r"\b(?:to|me|you) $", before)
-            and after.startswith(" the")
-        ):
+        if _has(r"^ (?:an?|my|our|the)\b|^一?[个项]", after):
             continue  # the verb, as in "design a study"
+        steered = _has(_LEAD_IN, before) or _holds_only(before, _FILLER)
+        if _has(_EVERYDAY, clause[start:end]) and not (steered and _holds_only(after, _FOLLOW_ON, _FILLER)):
+            continue
         if _has(rf"(?:{_GO}){_BEFORE_NAME}", before):
             mentions.append((2, code))
         elif _has(_LEAD_IN, before) or _has(_FOLLOW_ON, after):
@@ -154,4 +162,5 @@ def _has(pattern: str, message: str) -> bool:
 
 
 def _holds_only(message: str, *vocabularies: str) -> bool:
-    return not any(map(str.isalnum, compiled("|".join(vocabularies)).sub(" ", message)))
+    longest_word = compiled("(?p)" + "|".join(vocabularies))
+    return not any(map(str.isalnum, longest_word.sub(" ", message)))

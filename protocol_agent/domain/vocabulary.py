@@ -1,6 +1,6 @@
 """How a message is tidied before patterns meet it, and the named word lists that patterns share.
 
-A pattern writes a list as {name}. Every gap and repeat here is bounded, so matching takes linear time.
+A pattern writes a list as {name}. Gaps are bounded, so that matching takes linear time.
 """
 
 import unicodedata
@@ -24,7 +24,7 @@ STAGE_NAMES = {
     r"|(?:科学|研究|临床|科研)问题",
     "pico": r"\bpico[st]?\b",
     "topic_evaluation": r"\btopic[ _](?:evaluation|assessment)\b|\b(?:evaluation|feasibility|novelty)\b"
-    r"|(?:选题|课题)(?:评估|评价)?|可行性|创新性",
+    r"|选题(?:评估|评价)?|课题(?:评估|评价)|可行性|创新性",
     "study_design": r"\b(?:(?:study|trial|research)[ _])?design\b|\bstudy type\b|(?:研究|试验)?设计|研究类型",
     "endpoints": r"\bend ?points?\b|\boutcome measures\b|\boutcomes\b|(?:观察|结局|终点|评价)指标|(?:研究)?终点",
     "sample_size": r"\bsample[ _-]?size(?: calculation)?\b|\bpower (?:calculation|analysis)\b|样本(?:含?量|数)(?:计算|估算)?",
@@ -95,9 +95,9 @@ WORD_LISTS = {
 
 def tidy(text: str) -> str:
     """Lower case, half-width and single-spaced. A line break, or a space between Chinese words, reads as a pause."""
-    if len(text) > _HEAD + _TAIL:
-        text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
     plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).lower().translate(_SAME_AS)
+    if len(plain) > _HEAD + _TAIL:
+        plain = f"{plain[:_HEAD]}\n{plain[-_TAIL:]}"
     joined = "; ".join(" ".join(line.split()) for line in plain.splitlines() if line.strip())
     return _PADDING.sub("", _PAUSE.sub(",", joined))
 
