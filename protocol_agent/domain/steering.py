@@ -17,19 +17,26 @@ _CLAUSE_BREAK = (
     r"[,.;!~—]| - |(?<=\?)|\b(?:but|so|then)\b|\band(?= (?:go|move|let|do|talk|start|jump))|但是|然后|(?=直接)"
 )
 _GO = (
-    r"\b(?:go|going|move|moving|jump|skip|switch|turn|return|back|proceed|continue|get|come|head|on|straight|take me)"
-    r"(?: (?:on|back|straight|ahead|over|directly|right)){0,2} (?:to|with|into)\b"
-    r"|\b(?:talk(?: about)?|discuss|work (?:on|out)|focus on|look at|start(?: with| on| from| at)?|begin(?: with)?|tackle"
-    r"|open|show(?: me)?|revisit|review|calculate|compute|estimate|figure out|sort out|define|help(?: me)? with|onto"
-    r"|(?:let'?s|to|we|now|please) do|^ ?do|next(?: is| up)?:?|now(?: for)?|(?:just|only) need|(?:what|how) about)\b"
-    r"|说说?|聊聊?|谈谈?|讲讲?|讨论|进入|[跳转回切]到|切换到|跳转|返回|去|看看?|开始|继续|做|计?算算?|估算|打开|弄|搞|接下来|下一步|下面|从"
+    r"\b(?:go|going|move|moving|jump|skip|switch|turn|return|back|proceed|continue|get|come|head|on|straight"
+    r"|take me)(?: (?:on|back|straight|ahead|over|directly|right)){0,2} (?:to|with|into)\b"
+    r"|\b(?:talk(?: about)?|discuss|work (?:on|out)|focus on|look at|start(?: with| on| from| at)?"
+    r"|begin(?: with)?|tackle|open|show(?: me)?|revisit|review|calculate|compute|estimate|figure out|sort out"
+    r"|define|help(?: me)? with|onto|(?:let'?s|to|we|now|please) do|^ ?do|next(?: is| up)?:?|now(?: for)?"
+    r"|(?:just|only) need|(?:what|how) about)\b|说说?|聊聊?|谈谈?|讲讲?|讨论|进入|[跳转回切]到|切换到|跳转|返回"
+    r"|去|看看?|开始|继续|做|计?算算?|估算|打开|弄|搞|接下来|下一步|下面|从"
 )
-_ACT = r"{confirm}|{change}|修改|更改|\b(?:change|revise|edit|update|modify|fix|redo|reopen|correct|rewrite|replace)\b|重[写做新]"
+_ACT = (
+    r"{confirm}|{change}|修改|更改|\b(?:change|revise|edit|update|modify|fix|redo|reopen|correct|rewrite"
+    r"|replace)\b|重[写做新]"
+)
 _BEFORE_NAME = (
     r"(?: ?(?:the|my|our|a|an|this|primary|secondary|safety)\b|一?下|这个|我们?的?|主要|次要|安全性|关于|把){0,3} ?$"
 )
 _LEAD_IN = rf"(?:{_GO}|{_ACT}){_BEFORE_NAME}"
-_FOLLOW_ON = r"^(?:阶段|部分|这块|那里)?(?:[要想得也可以再先]|需要){0,2}(?:{change}|修改|确认|开始|[算说聊谈]一?下)|^ (?:next|first|now)\b"
+_FOLLOW_ON = (
+    r"^(?:阶段|部分|这块|那里)?(?:[要想得也可以再先]|需要){0,2}(?:{change}|修改|确认|开始|[算说聊谈]一?下)"
+    r"|^ (?:next|first|now)\b"
+)
 _SET_ASIDE = (
     r"{not_now}|不[说聊谈管做看算讨]|跳过|放一?放|放着|再[说聊谈]$|\bskip(?:ping)? (?!(?:ahead |straight |on )?to\b)"
     r"|\b(?:later|can wait|leave|forget|for now)\b"
@@ -39,18 +46,20 @@ _SETTLED = (
     r"|已经?|[定想写做弄搞]好|确?定了|搞定|有了|完成|清楚|明确|没问题|差不多"
 )
 _FILLER = (
-    r"\b(?:ok(?:ay)?|yes|please|pls|let'?s|let|us|can|could|shall|should|would|will|we|i|you|me|i'd|like|want|need|to"
-    r"|the|my|our|is|are|it|it's|that|this|have|has|been|and|so|but|then|now|first|stage|step|section|part|just|all"
-    r"|a|about|of|on|for|help|thanks|hi|hello|with|instead|yet|again|time|think|primary|secondary|directly|straight)\b"
-    r"|[我咱]们?|你好|[你请先再来就也都把的了吧吗呢啊呀好那想要下和到]|一下|可以|现在|直接|帮|阶段|部分|这块|这个|问题|关于|主要|次要|暂时"
+    r"\b(?:ok(?:ay)?|yes|please|pls|let'?s|let|us|can|could|shall|should|would|will|we|i|you|me|i'd|like|want"
+    r"|need|to|the|my|our|is|are|it|it's|that|this|have|has|been|and|so|but|then|now|first|stage|step|section"
+    r"|part|just|all|a|about|of|on|for|help|thanks|hi|hello|with|instead|yet|again|time|think|primary|secondary"
+    r"|directly|straight)\b|[我咱]们?|你好|[你请先再来就也都把的了吧吗呢啊呀好那想要下和到]|一下|可以|现在|直接"
+    r"|帮|阶段|部分|这块|这个|问题|关于|主要|次要|暂时"
 )
-_PASS = (
-    r"\b(?:skip(?: it| this(?: one)?| that)?|pass|next(?: one| question)?|(?:maybe |decide |ask me )?later|tbd|continue"
-    r"|go (?:on|ahead)|(?:move|carry) on|ok(?:ay)?|yes|yeah|sure|fine|good|great|right|got it|hm+|idk|dunno|unsure|undecided"
-    r"|(?:don'?t|do not) know|not (?:sure|yet|now|decided)|no (?:idea|clue)|haven'?t decided|come back to (?:it|this|that)"
-    r"|thanks|thank you|you decide|up to you)\b"
-    r"|跳过|略过|不太?(?:知道|清楚|确定)|没有?(?:想好|想过|确?定|考虑)|待定|(?:以后|稍后|回头|等会儿?|晚点|之后)(?:再[说填定补])?|再说"
-    r"|不[说填]|放一?放|继续|下一[个步题项]|好的?|行|嗯|哦|可以|是的|对|收到|明白|知道了|谢谢|随便|都行|你定"
+_NO_ANSWER = (
+    r"\b(?:skip(?: it| this(?: one)?| that)?|pass|next(?: one| question)?|(?:maybe |decide |ask me )?later|tbd"
+    r"|continue|go (?:on|ahead)|(?:move|carry) on|ok(?:ay)?|yes|yeah|sure|fine|good|great|right|got it|hm+|idk"
+    r"|dunno|unsure|undecided|(?:don'?t|do not) know|not (?:sure|yet|now|decided)|no (?:idea|clue)"
+    r"|haven'?t decided|come back to (?:it|this|that)|thanks|thank you|you decide|up to you)\b|跳过|略过"
+    r"|不太?(?:知道|清楚|确定)|没有?(?:想好|想过|确?定|考虑)|待定"
+    r"|(?:以后|稍后|回头|等会儿?|晚点|之后)(?:再[说填定补])?|再说|不[说填]|放一?放|继续|下一[个步题项]|好的?|行"
+    r"|嗯|哦|可以|是的|对|收到|明白|知道了|谢谢|随便|都行|你定"
 )
 _NOT_APPLICABLE = (
     r"\b(?:n[/.]?a|none|nil|no|not applicable|(?:doesn'?t|does not) apply|uncontrolled|single[- ]arm(?: study| trial)?"
@@ -59,18 +68,18 @@ _NOT_APPLICABLE = (
     r"|不适用|不涉及|单臂(?:研究|试验)?|(?:无|没有?|不设置?|不需要|不做)(?:对照|干预|比较|暴露)?(?:组|措施)?"
 )
 _HEDGE = (
-    r"\b(?:i|i'm|we|am|have|really|yet|still|just|let'?s|please|for now|sorry|well|honestly|there|there's|is|it's|it|this"
-    r"|an?|here|needed)\b|我们?|这个|这项|本研究|暂时|目前|[还先也就吧了啊呢呀是]"
+    r"\b(?:i|i'm|we|am|have|really|yet|still|just|let'?s|please|for now|sorry|well|honestly|there|there's|is"
+    r"|it's|it|this|an?|here|needed)\b|我们?|这个|这项|本研究|暂时|目前|[还先也就吧了啊呢呀是]"
 )
 _BEGINNER = (
     r"\b(?:new to|never (?:done|written|run)|first (?:time|study)|beginner|novice|no (?:idea|clue|experience)"
-    r"|(?:where|how) (?:to|do i|should i) (?:start|begin)|(?:don'?t|do not) know)\b"
-    r"|新手|小白|第一次|没做过|没有?(?:经验|头绪|思路|想法|方向)|不知道|不懂|不会|(?:怎么|如何|从哪里?)(?:开始|入手|下手)"
+    r"|(?:where|how) (?:to|do i|should i) (?:start|begin)|(?:don'?t|do not) know)\b|新手|小白|第一次|没做过"
+    r"|没有?(?:经验|头绪|思路|想法|方向)|不知道|不懂|不会|(?:怎么|如何|从哪里?)(?:开始|入手|下手)"
 )
 _NO_TOPIC = (
-    r"\b(?:hey|there|good|morning|afternoon|evening|an|do|some|write|plan|start|get|started|clinical|research|study|trial"
-    r"|protocol|project|design|what|who|how|does|work|i'm|am|doctor)\b"
-    r"|您好|哈喽|嗨|在|[早晚]上|[上下]午|老师|[做写搞个项份点一能是谁]|临床|研究|课题|科研|方案|试验|设计|医生|什么|开始"
+    r"\b(?:hey|there|good|morning|afternoon|evening|an|do|some|write|plan|start|get|started|clinical|research"
+    r"|study|trial|protocol|project|design|what|who|how|does|work|i'm|am|doctor)\b|您好|哈喽|嗨|在|[早晚]上"
+    r"|[上下]午|老师|[做写搞个项份点一能是谁]|临床|研究|课题|科研|方案|试验|设计|医生|什么|开始"
 )
 _ASKS_MEANING = r"\bwhat(?: is|'s| are| does) (?!the |my |our )|什么是|是什么|啥是|是啥|什么意思"
 _ASKS_SIZE = (
@@ -106,17 +115,17 @@ def is_only_steering(text: str) -> bool:
     message = tidy(text)
     if not _has("{stage}", message):
         return _has(rf"{_GO}|{_ACT}|\b(?:skip|move on)\b|跳过", message) and _holds_only(
-            message, _GO, _ACT, _PASS, _FILLER
+            message, _GO, _ACT, _NO_ANSWER, _FILLER
         )
     # "Feasibility is good" and 创新性没问题 are answers, though they name a stage.
     if _has("feasibility|novelty|可行性|创新性", message) and _has(_SETTLED, message) and not named_stage(text):
         return False
-    return _holds_only(message, "{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _PASS, _FILLER)
+    return _holds_only(message, "{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _NO_ANSWER, _FILLER)
 
 
 def is_pass(text: str) -> bool:
     """Whether the message declines or puts off an answer, or only acknowledges."""
-    return _holds_only(tidy(text), _PASS, _HEDGE)
+    return _holds_only(tidy(text), _NO_ANSWER, _HEDGE)
 
 
 def means_not_applicable(text: str) -> bool:

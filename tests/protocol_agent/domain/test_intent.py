@@ -35,7 +35,16 @@ def test_rules_alone_get_85_percent_in_each_language(suite, chinese):
 @pytest.mark.parametrize(
     "text",
     [
-        *("先不要确认", "先不要 确认", "别确认", "怎么确认", "可以确认吗", "还没确认", "我要跟主任确认一下", "暂时不生成方案"),
+        *(
+            "先不要确认",
+            "先不要 确认",
+            "别确认",
+            "怎么确认",
+            "可以确认吗",
+            "还没确认",
+            "我要跟主任确认一下",
+            "暂时不生成方案",
+        ),
         *("how do I confirm?", "confirm?", "don’t generate yet", "I can't confirm", "should I confirm", "不用改"),
         *("if it looks right, confirm", "biopsy-confirmed", "确认诊断", "generate the random sequence", "改良Rankin"),
         *("change in HbA1c", "同步放化疗", "生成随机分组方案", "confirmed cases of influenza", "drop-out is 10%"),
@@ -45,7 +54,9 @@ def test_negations_questions_and_clinical_uses_are_not_commands(text):
     assert intent(text) not in COMMANDS
 
 
-@pytest.mark.parametrize("text", ["确认", " 确认！", "確認", "ＣＯＮＦＩＲＭ", "con\u200bfirm", "ok\r\nconfirm 👍", "确认 pico"])
+@pytest.mark.parametrize(
+    "text", ["确认", " 确认！", "確認", "ＣＯＮＦＩＲＭ", "con\u200bfirm", "ok\r\nconfirm 👍", "确认 pico"]
+)
 def test_a_command_is_read_however_it_was_typed(text):
     assert intent(text) is Intent.CONFIRM_SYNC
 

@@ -19,7 +19,9 @@ def cases(groups):
 
 NAMED = {
     "scientific_question": "back to the question|回到科学问题|let's revisit the research question",
-    "pico": "确认PICO|确认ＰＩＣＯ|PICO|change the PICO|confirm pico|样本量先不说，先聊PICO|PICO需要修改|PICO可以确认了",
+    "pico": (
+        "确认PICO|确认ＰＩＣＯ|PICO|change the PICO|confirm pico|样本量先不说，先聊PICO|PICO需要修改|PICO可以确认了"
+    ),
     "topic_evaluation": "let's look at feasibility|看看选题评估",
     "study_design": "go to the design|PICO is settled, go to the design|PICO定好了直接进入研究设计"
     "|Which design suits this?|skip to the design|PICO is done and move on to the study design"
@@ -46,7 +48,9 @@ OPENINGS = {
     Opening.RICH: "做老年冠心病患者的队列研究，主要看 6 个月后的出血事件发生率"
     "|An RCT of aspirin versus placebo in adults over 70, primary endpoint stroke"
     "|你好，我是新手，想在脓毒症患者里做随机对照试验",
-    Opening.SKIP: "PICO is settled, go to the design|PICO已经定好了，直接聊研究设计|I just need the sample size|帮我算样本量",
+    Opening.SKIP: (
+        "PICO is settled, go to the design|PICO已经定好了，直接聊研究设计|I just need the sample size|帮我算样本量"
+    ),
     Opening.PLAIN: "Does aspirin reduce stroke in the elderly?|我想研究二甲双胍和肿瘤的关系|What is PICO?|什么是样本量",
 }
 
@@ -57,10 +61,14 @@ def test_openings(text, opening):
 
 
 ONLY_STEERING = {
-    True: "go to the design|PICO is settled, go to the design|说说样本量|样本量先不说|确认PICO|let's move on|我们先聊聊终点吧"
-    "|I want to revise the PICO|我想修改PICO|can we talk about sample size?",
-    False: "go to the design, it is a cohort|说说样本量，标准差是12|安慰剂|placebo|the design is a cohort|feasibility is good"
-    "|把主要终点改成死亡率|12|无",
+    True: (
+        "go to the design|PICO is settled, go to the design|说说样本量|样本量先不说|确认PICO|let's move on"
+        "|我们先聊聊终点吧|I want to revise the PICO|我想修改PICO|can we talk about sample size?"
+    ),
+    False: (
+        "go to the design, it is a cohort|说说样本量，标准差是12|安慰剂|placebo|the design is a cohort"
+        "|feasibility is good|把主要终点改成死亡率|12|无"
+    ),
 }
 
 
@@ -92,7 +100,9 @@ def test_not_applicable(text, answer):
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(st.sampled_from(["go to ", "design", "样本量", "不", ",", "?", "\n"]) | st.text(max_size=4)).map("".join))
+@given(
+    st.lists(st.sampled_from(["go to ", "design", "样本量", "不", ",", "?", "\n"]) | st.text(max_size=4)).map("".join)
+)
 def test_any_text_can_be_read(text):
     assert named_stage(text) in (None, *STAGES)
     assert opening_of(text) in Opening
