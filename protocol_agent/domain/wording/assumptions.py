@@ -9,7 +9,8 @@ from protocol_agent.domain.wording.letters import Span, pattern
 from protocol_agent.domain.wording.numbers import NUMBER, fractions_in, numbers_in
 
 _AMOUNT = (
-    rf"(?P<amount>(?:百分之)?(?:[-−](?=[\d.]))?(?:{NUMBER}|\.\d{{1,6}})(?:~(?:%|per ?cent>)|成[一二三四五六七八九半]?)?)"
+    rf"(?P<amount>(?:百分之)?(?:[-−](?=[\d.]))?{NUMBER}"
+    rf"(?:~(?:%|per ?cent>)|成[一二三四五六七八九半]?)?)"
     r"(?![\d.]\d|\d|~%|~(?:[-–到至或]|\x7e|to|or)~\d)"
 )
 _LINK = (
@@ -73,7 +74,7 @@ def _value(name: str, words: str) -> float | None:
     numbers = fractions or numbers_in(f"为{words}")  # as a lone 八 needs
     if len(numbers) != 1:
         return None
-    number = float(numbers.pop() * Decimal(-1 if words[0] in "-−" else 1))
+    number = float(min(numbers) * Decimal(-1 if words[0] in "-−" else 1))
     if name not in _FRACTIONS:  # "a difference of 10%" may be of means or of proportions
         return None if fractions or (name == "sd" and number <= 0) else number
     low, high = _FRACTIONS[name]

@@ -10,10 +10,12 @@ _SPELLINGS = {
     "non_randomised": _NOT_RANDOMISED,
     "randomised": r"<rcts?|<(?<!mendelian )randomi[sz](?:ed?|ing|ation)(?: controlled)?"
     r"|<random(?:ly)? (?:allocat|assign)[a-z]{0,4}"
-    r"|(?<!孟德尔)随机(?:对照|分组|分配|分为|分成|化|(?=[、,， ]{0,2}(?:双盲|单盲|开放|安慰剂|平行|交叉|多中心|试验|临床)))",
+    r"|(?<!孟德尔)随机(?:对照|分组|分配|分为|分成|化"
+    r"|(?=[、,， ]{0,2}(?:双盲|单盲|开放|安慰剂|平行|交叉|多中心|试验|临床)))",
     "case_control": r"<(?:nested )?case[-– ]?control(?:led)?|(?:巢式)?病例[-–— ]?对照",
     "cohort": r"<cohorts?|队列",
-    "cross_sectional": r"<cross[- ]?sectional(?! area| imag)|<prevalence (?:survey|study)|横断面|横截面(?!积)|现况(?:调查|研究)",
+    "cross_sectional": r"<cross[- ]?sectional(?! area| imag)|<prevalence (?:survey|study)"
+    r"|横断面|横截面(?!积)|现况(?:调查|研究)",
     "diagnostic": r"<diagnostic (?:test )?(?:accuracy|study|trial)|诊断性?(?:试验|准确性|研究)",
     "single_arm": r"<(?:single|one)[- ](?:arm|group)|单臂|单组(?:试验|研究|目标值)",
     "crossover": r"<cross-?over(?= (?:trial|study|design|rct|random))|交叉(?:试验|设计|对照|研究)",

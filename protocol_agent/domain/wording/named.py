@@ -28,14 +28,17 @@ class Found(NamedTuple):
 _END_POINT = "(?:end[- ]?point|outcome)s?(?: measures?)?"
 _NAMES = {
     QUESTION: "(?:research|scientific|study) question|(?:科学|研究)问题",
-    PRIMARY: rf"(?:co-?)?(?:primary|main) (?:efficacy )?{_END_POINT}|主要(?:研究|疗效|观察|评价)?(?:终点|结局|指标)(?:指标)?",
-    "endpoints.secondary": rf"secondary (?:efficacy )?{_END_POINT}|次要(?:研究|疗效|观察|评价)?(?:终点|结局|指标)(?:指标)?",
+    PRIMARY: rf"(?:co-?)?(?:primary|main) (?:efficacy )?{_END_POINT}"
+    rf"|主要(?:研究|疗效|观察|评价)?(?:终点|结局|指标)(?:指标)?",
+    "endpoints.secondary": rf"secondary (?:efficacy )?{_END_POINT}"
+    rf"|次要(?:研究|疗效|观察|评价)?(?:终点|结局|指标)(?:指标)?",
     "endpoints.safety": rf"safety {_END_POINT}|安全性(?:终点|结局|指标)(?:指标)?",
     "endpoints.confounders": "confounders?|confounding factors|covariates|混杂(?:因素|变量)|协变量",
     FOLLOW_UP: "follow[- ]?up(?: period| time| duration)?|随访(?:时间|时长|期限?)?",
     "pico.population": "(?:study |target )?population|(?:研究|目标|纳入)(?:人群|对象)|(?<![一-鿿])人群",
     "pico.intervention": "intervention|exposure|干预(?:措施|方式)?|暴露(?:因素)?",
-    "pico.comparison": "comparator|comparison(?: group)?|control (?:group|arm)|(?<!随机)(?<!病例)(?<!安慰剂)对照(?:组|措施)?",
+    "pico.comparison": "comparator|comparison(?: group)?|control (?:group|arm)"
+    "|(?<!随机)(?<!病例)(?<!安慰剂)对照(?:组|措施)?",
     "pico.outcome": "outcomes?(?: of interest)?|结局(?:指标)?",
     FEATURES: "design features|设计(?:特征|要点)",
     "study_design.details": "design details|设计细节",
@@ -59,13 +62,17 @@ _LABELS = {
     "sample_size.rationale": "source of (?:the )?assumptions|参数(?:来源|依据)",
 }
 _OTHER_CUES = {
-    PRIMARY: r"主要(?:想|是)?(?:看看?|观察|关注)(?!指标|终点)的?是?|<(?:mainly|primarily) (?:looking|look) at|<looking (?:mainly|primarily) at",
+    PRIMARY: r"主要(?:想|是)?(?:看看?|观察|关注)(?!指标|终点)的?是?|<(?:mainly|primarily) (?:looking|look) at"
+    r"|<looking (?:mainly|primarily) at",
     "endpoints.secondary": "(?:次要|其次)(?:看|观察|关注)(?!指标|终点)",
-    "endpoints.safety": r"安全性(?:方面|上)?(?:主要)?(?:看|观察|关注|监测|记录)|<for safety,? we(?:'ll| will)? (?:record|monitor|track)",
-    "endpoints.confounders": r"<(?:adjust|adjusting|adjusted|controlling|(?:will|to|we|'ll) control) for>|(?<![不无])(?:需要?|要|会)校正",
+    "endpoints.safety": r"安全性(?:方面|上)?(?:主要)?(?:看|观察|关注|监测|记录)"
+    r"|<for safety,? we(?:'ll| will)? (?:record|monitor|track)",
+    "endpoints.confounders": r"<(?:adjust|adjusting|adjusted|controlling|(?:will|to|we|'ll) control) for>"
+    r"|(?<![不无])(?:需要?|要|会)校正",
     "pico.intervention": r"(?:试验|实验|治疗|干预)组(?:给予|接受|采用|使用|服用|[给用做])"
     r"|<(?:intervention|treatment|experimental) (?:group|arm) (?:will )?(?:receives?|gets?)>",
-    "pico.comparison": r"对照组只?(?:给予|接受|服用|[给做])|<(?:controls|control (?:group|arm)) (?:will )?(?:receives?|gets?)>",
+    "pico.comparison": r"对照组只?(?:给予|接受|服用|[给做])"
+    r"|<(?:controls|control (?:group|arm)) (?:will )?(?:receives?|gets?)>",
     "topic_evaluation.novelty": "创新[点性](?:在于|是)",
 }
 _IS = (
@@ -82,36 +89,43 @@ _CUE = pattern(
 )
 _LABELLED = [*_NAMES, *_LABELS]
 _LABEL = pattern(
-    r"(?:(?:^|(?<=[\n;。,，.:]))[ *•#-]{0,5}(?:\d[.)、] ?)?|(?<= )(?=[pico]:|[一-鿿]))(?:"
+    r"(?:(?:^|(?<=[\n;。,，.:]))[ *•#-]{0,5}(?:\d[.)、] ?)?(?:my |our |the |我们?的)?|(?<= )(?=[pico]:|[一-鿿]))(?:"
     + "|".join(f"({name})" for name in (*_NAMES.values(), *_LABELS.values()))
-    + r")(?: ?\([^()\n]{1,15}\))?[* ]{0,3}:(?!\d{1,2}>:)"
+    + r")(?: ?\([^()\n]{1,15}\))?(?: is| are|是|为)?[* ]{0,3}:(?!\d{1,2}>:)"
 )
 _LINE_END = pattern(r"\n(?! ?(?:[-*•]|\d[.)、]))")
 _BREAK = pattern(
     r"[(\[]|[)\]]|，|,(?!\d{3})| (?:and|but) (?=(?:we|i|the [a-z -]{1,25} (?:is|are|will))>)| (?:because|since|so)>"
 )
 _GOES_ON = pattern(
-    r" ?(?:(?:aged|not|who|measured|assessed|defined|at|within|excluding|given|once|twice)>|\d|每[日天周]|不超过|年龄|排除|定义为|即)"
+    r" ?(?:(?:aged|not|who|measured|assessed|defined|at|within|excluding|given|once|twice)>"
+    r"|\d|每[日天周]|不超过|年龄|排除|定义为|即)"
 )
 _NEW_THOUGHT = pattern(
-    r" ?(?:and )?(?:(?:we|i|it|but|so|which|then|please|thanks|with|using|follow|followed)>|[a-z -]{1,30} (?:is|are|will)>)"
+    r" ?(?:and )?(?:(?:we|i|it|but|so|which|then|please|thanks|with|using|follow|followed)>"
+    r"|[a-z -]{1,30} (?:is|are|will)>)"
     r"|[^,，]{0,12}(?:我|是|随访|需要|打算|计划|然后|另外|请|谢)"
 )
 _ITEM_BREAK = pattern(
-    r"[(\[]|[)\]]|[，、;\n](?: ?(?:[-*•]|\d[.)、](?!\d)))?|,(?!\d{3})(?: and>)?| and (?!vomiting)|以及|(?<![饱总中缓温])和|(?<![涉累普])及(?![时其格])"
+    r"[(\[]|[)\]]|[，、;\n](?: ?(?:[-*•]|\d[.)、](?!\d)))?|,(?!\d{3})(?: and>)?| and (?!vomiting)"
+    r"|以及|(?<![饱总中缓温])和|(?<![涉累普])及(?![时其格])"
 )
 _BULLET = pattern(r"[-*•] |\d[.)、](?!\d)")
 _COMPOSITE = pattern("composite|复合|组成")
 _FILLER = pattern(r"(?:等等?|[吧了啊呀哦]|就行|就好|即可| etc| instead| please| now)$")
+_REFUSAL = pattern(r"(?:<not|n't|<never|<no need to|<cannot) (?:[a-z]{1,5} )?$|(?:不|不要|别|不用)把?$")
+_LEAD_IN = pattern(r"(?:[,， ]{1,2}(?:and |while |with )?(?:the |our |my )?|[,，][一-鿿]{1,3})$")
 _NO_VALUE = pattern(
-    r"(?:(?:fine|ok|okay|good|right|correct|wrong|settled|done|clear|confirmed|ready|important|hard|difficult|missing|too|very"
-    r"|not(?! applicable)|still|already|what|that|this|it|the same|as|unchanged|going|complete|key|expected|below|above)>"
-    r"|对的|错的|这[个样些]|那[个样些]|不是|一下|很|重点|关键|必须)|[^a-z一-鿿]{0,20}$|.{0,20}(?:%|率为)$"
+    r"(?:(?:fine|ok|okay|good|right|correct|wrong|settled|done|clear|confirmed"
+    r"|ready|important|hard|difficult|missing|too|very"
+    r"|not(?! applicable)|still|already|what|that|this|it|the same|as|unchanged"
+    r"|going|complete|key|expected|below|above)>"
+    r"|[你您]|情况|对的|错的|这[个样些]|那[个样些]|不是|一下|很|重点|关键|必须)|[^a-z一-鿿]{0,20}$|.{0,20}(?:%|率为)$"
 )
 
 
 def labelled(plain: str) -> Iterator[Found]:
-    """ "Name: value", to the end of its line or the next label."""
+    """What follows a name and a colon, to the end of its line or the next label."""
     marks = list(_LABEL.finditer(plain))
     reports = [span for span in sentences(plain) if marks and is_of_others(plain[span[0] : span[1]].partition(":")[0])]
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
@@ -142,10 +156,6 @@ def named(plain: str, start: int, end: int) -> Iterator[Found]:
         is_refused = _REFUSAL.search(plain, max(cue.start() - 12, start), cue.start())
         if not is_refused and (path == QUESTION or not _NO_VALUE.match(plain, first, last)):
             yield from _values(plain, path, cue.start(), (first, last))
-
-
-_REFUSAL = pattern(r"(?:<not|n't|<never|<no need to|<cannot) (?:[a-z]{1,5} )?$|(?:不|不要|别|不用)把?$")
-_LEAD_IN = pattern(r"(?:[,， ]{1,2}(?:and |while |with )?(?:the |our |my )?|[,，][一-鿿]{1,3})$")
 
 
 def _before_cue(plain: str, start: int, end: int) -> int:

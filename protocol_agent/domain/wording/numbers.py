@@ -28,8 +28,10 @@ _MONTHS = {"month": 1, "year": 12}
 # How protocols count a month in days or weeks.
 _CUSTOMARY_DAYS = {1: (28, 30), 3: (90,), 6: (180, 182), 12: (364, 365), 24: (728, 730)}
 
-_DIGITS = r"(?<!\d)(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,20})(?:\.\d{1,20})?|(?<![a-z\d.一-鿿])\.\d{1,20}"
-_HAN = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]{0,12}(?:点[零〇一二三四五六七八九]{1,6})?"
+_DIGITS = (
+    r"(?<!\d)(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,20})(?:\.\d{1,20})?|(?:(?<![a-z\d.一-鿿])|(?<=[取为是]))\.\d{1,20}"
+)
+_HAN = "[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万]{0,12}+(?:点[零〇一二三四五六七八九]{1,6})?"
 _BELOW_100 = (
     rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})>)?|{_SMALL.replace(' ', '|')})>"
 )
@@ -43,7 +45,8 @@ _HAN_COUNTED = pattern(
     "个(?:半|多)?(?:月|星期|小时)|[年天日周岁例名人组臂次倍成分期级型家]|小时|星期|毫[克升]|比[一二三]|个中心|%"
 )
 _HAN_IDIOM = pattern(
-    "十分(?!钟|之)|十二指肠|三七|三阴|二甲|三甲|二尖|三尖|四肢|五官|二氧|一氧|三酯|四环|三叉|一次性|一成不|一组|一分为|一名"
+    "十分(?!钟|之)|十二指肠|三七|三阴|二甲|三甲|二尖|三尖|四肢|五官|二氧|一氧"
+    "|三酯|四环|三叉|一次性|一成不|一组|一分为|一名"
 )
 _HAN_PREFIX = pattern("(?:[统唯单同每之万这那哪下上进]|星期|(?<!每)周)$")
 _ONE_COUNTED = pattern(rf"[- ](?:{UNIT}|(?:per ?cent|arm|group|cent(?:re|er)|site|dose|point|sided|tailed|mg|to one)>)")
@@ -53,12 +56,14 @@ _UNIT_AFTER = pattern(rf"~-?~(?P<ge>个)?(?P<half>半)?多?~(?P<unit>{UNIT})(?P<
 _RANGE_AFTER = pattern(rf"(?:~(?:[-–、,到至和或]|\x7e|to|,? ?and|or)~{NUMBER}){{1,5}}")
 _UNIT_BEFORE = pattern(r"<(hour|day|week|month|year)s? $")
 _WITHOUT_NUMBER = pattern(
-    r"(?<![\d一二两三四五六七八九十个])半个?(?P<han>年|月(?!板)|天|小时)|<(?P<half>half )?an? (?P<unit>year|month|week|hour)>"
+    r"(?<![\d一二两三四五六七八九十个])半个?(?P<han>年|月(?!板)|天|小时)"
+    r"|<(?P<half>half )?an? (?P<unit>year|month|week|hour)>"
 )
-_RATE_BEFORE = pattern(rf"(?:(?:\d|<once|<twice|<times)(?: [a-z]{{1,15}}){{0,3}}|<and) $")
+_RATE_BEFORE = pattern(r"(?:(?:\d|<once|<twice|<times)(?: [a-z]{1,15}){0,3}|<and) $")
 _AGE_AFTER = pattern(r"[- ](?:olds?|of age|(?:or|and) (?:older|over|above|younger|under))>|龄")
 _AGE_BEFORE = pattern(
-    r"(?:<aged?|<ages|<older than|<younger than|<(?:adults|children|patients|women|men) (?:over|under|above|below)|年龄)"
+    r"(?:<aged?|<ages|<older than|<younger than"
+    r"|<(?:adults|children|patients|women|men) (?:over|under|above|below)|年龄)"
     r"(?:[ \d:=≥≤\x3c\x3e–-]|to|and|between|of|over|under|from){0,14}$"
 )
 

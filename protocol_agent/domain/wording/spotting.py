@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from protocol_agent.domain.wording.assumptions import assumed
 from protocol_agent.domain.wording.corrections import affirmed
 from protocol_agent.domain.wording.letters import Span, folded, trimmed
-from protocol_agent.domain.wording.named import FEATURES, LISTS, PRIMARY, STUDY_TYPE, Found, labelled, named
+from protocol_agent.domain.wording.named import FEATURES, FOLLOW_UP, LISTS, PRIMARY, STUDY_TYPE, Found, labelled, named
 from protocol_agent.domain.wording.phrases import phrased
 from protocol_agent.domain.wording.statements import statements
 
@@ -76,6 +76,6 @@ def _beside(by_name: list[Found], by_phrase: list[Found]) -> Iterator[Found]:
     filled = {found.path for found in by_name} - {FEATURES}
     for found in sorted(by_phrase, key=lambda found: found.value):
         if found.path not in filled and found.value[0] not in taken:
-            if found.path not in LISTS:
+            if found.path not in (*LISTS, FOLLOW_UP):  # of two follow-ups, the later stands
                 filled.add(found.path)
             yield found
