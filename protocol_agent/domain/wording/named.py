@@ -116,7 +116,9 @@ _FILLER = pattern(r"(?:等等?|[吧了啊呀哦]|就行|就好|即可| etc| inst
 _REFUSAL = pattern(r"(?:<not|n't|<never|<no need to|<cannot) (?:[a-z]{1,5} )?$|(?:不|不要|别|不用)把?$")
 _LEAD_IN = pattern(r"(?:[,， ]{1,2}(?:and |while |with )?(?:the |our |my )?|[,，][一-鿿]{1,3})$")
 _NO_VALUE = pattern(
-    r"(?:(?:fine|ok|okay|good|right|correct|wrong|settled|done|clear|confirmed"
+    r"(?:measured|assessed|given|delivered|collected|recorded|an? (?:problem|concern|issue))>"
+    r"|我|一?个大?问题|在.{0,20}(?:进行|测量|评估)"
+    r"|(?:(?:fine|ok|okay|good|right|correct|wrong|settled|done|clear|confirmed"
     r"|ready|important|hard|difficult|missing|too|very"
     r"|not(?! applicable)|still|already|what|that|this|it|the same|as|unchanged"
     r"|going|complete|key|expected|below|above)>"

@@ -22,8 +22,9 @@ _STUDY = pattern(
 _NOT_A_CHOICE = pattern(
     r"(?:<or|<vs\.?|<versus|<than|<after|<before|<of|<from|<at|<since|<validation|或者?|还是|[和与比])(?: an?| the)?~$"
 )
+_RULED_OUT = pattern(r"(?:<(?:no|never|cannot)>|n't|没有?|无法)[^,，]{0,16}$")
 _NOT_A_DESIGN = pattern(r"~(?:or>|vs>|versus>|或|还是|[和与后前时]|is (?:too|not)>|would be too>|太)")
-_BARE_WORDS = ("randomisation", "randomization", "cohorts", "随机化")
+_BARE_WORDS = ("randomising", "randomizing", "randomisation", "randomization", "cohorts", "随机化")
 
 _WORD = r"[a-z\d≥≤\x3c\x3e][a-z\d'/%+.–-]{0,30}"
 _STOP = (
@@ -77,7 +78,7 @@ _PATHS = {"follow_up": FOLLOW_UP, "primary": PRIMARY} | {
 _NO_POPULATION = pattern(
     rf"(?:(?:these|those|all|some|many|more|most|few|enough|eligible|such|other"
     rf"|control|treated|new|{NUMBER}) ){{0,3}}{_PEOPLE}$"
-    r"|.{0,30}(?:这些|那些|这类|多少|很多|一些|所有|每个|的?对照组|试验组|\d[例名个多])|的"
+    r"|.{0,30}(?:遇到|见到|这些|那些|这类|多少|很多|一些|所有|每个|的?对照组|试验组|\d[例名个多])|的"
 )
 _COUNTING = pattern(r"(?:%|<number|<proportion|<rate|<half|<most|<lots?|<lack|<percent|<total)~$")
 _LEFT_OUT = pattern(r"(?:<exclud[a-z]{1,3}|<except|<not|n't|排除|除外|不)[^,，]{0,12}$")
@@ -110,5 +111,7 @@ def _fits(name: str, words: str, before: str) -> bool:
 def _study_type(plain: str, start: int, end: int) -> Iterator[Found]:
     for match in _STUDY.finditer(plain, start, end):
         is_weighed = _NOT_A_CHOICE.search(plain, max(match.start() - 16, start), match.start())
+        if _RULED_OUT.search(plain, max(match.start() - 24, start), match.start()):
+            continue
         if not is_weighed and not _NOT_A_DESIGN.match(plain, match.end(), end) and match[0] not in _BARE_WORDS:
             yield Found(STUDY_TYPE, match.span(), match.span())
