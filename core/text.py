@@ -31,6 +31,11 @@ class Text:
         return cls("%(words)s", words=words)
 
     @classmethod
+    def translated(cls, versions: dict[str, str]) -> Self:
+        """Words that a person gave in each of LANGUAGES."""
+        return cls("", **versions)
+
+    @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         values = {name: cls.from_json(v) if isinstance(v, dict) else v for name, v in stored["values"].items()}
         return cls(stored["template"], **values)
@@ -40,6 +45,8 @@ class Text:
         return {"template": self.template, "values": values}
 
     def render(self, language: str) -> str:
+        if not self.template:
+            return str(self.values.get(language) or self.values["en"])
         values = {name: v.render(language) if isinstance(v, Text) else v for name, v in self.values.items()}
         return _catalogue(language).gettext(self.template) % values
 

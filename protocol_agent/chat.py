@@ -5,10 +5,10 @@ from core.models import Job
 from core.text import Text
 from llm import gateway
 from llm.errors import ModelError
-from protocol_agent import selectors
 from protocol_agent.actions.turns import fail_reply, finish_reply
 from protocol_agent.domain.context import next_step, reply_messages
 from protocol_agent.models import Turn
+from protocol_agent.selectors import protocols as selectors
 from protocol_agent.streaming import Relay
 
 

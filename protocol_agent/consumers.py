@@ -1,8 +1,9 @@
 from typing import Any
 
 from core.consumers import WorkspaceSocket
-from protocol_agent import selectors, streaming
+from protocol_agent import streaming
 from protocol_agent.models import Protocol, Turn
+from protocol_agent.selectors import protocols as selectors
 
 
 class ProtocolSocket(WorkspaceSocket):

@@ -6,11 +6,11 @@ from django.utils import timezone
 from core.actions.members import record_export
 from core.models import User
 from core.views.support import download
-from protocol_agent import selectors
 from protocol_agent.document.export import protocol_docx
 from protocol_agent.domain.stage_data import with_defaults
 from protocol_agent.domain.stages import SAMPLE_SIZE
 from protocol_agent.models import Protocol
+from protocol_agent.selectors import protocols as selectors
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 

@@ -14,6 +14,7 @@ usage: trialwright COMMAND [options]
   serve          start the product (--demo adds a synthetic trial and an example protocol)
   check          check REDCap files, with no server or database
   sample-size    compute a sample size
+  evaluate       score the configured model, or the rules alone, on a file of cases
   token          print a new API token for a user
   password-link  print a one-time link with which a user sets a password
   worker, beat   run background work apart from the web server (needs REDIS_URL)

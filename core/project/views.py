@@ -1,10 +1,10 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
-from protocol_agent.models import Protocol
 
 from core.models import Study
 from core.views.support import Request
+from protocol_agent.models import Protocol
 
 RECENT = 5
 

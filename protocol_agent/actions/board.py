@@ -6,11 +6,11 @@ from core import live
 from core.audit import Actor, Change, action
 from core.roles import Permission
 from core.text import Text
-from protocol_agent import selectors
 from protocol_agent.domain.board import Board
 from protocol_agent.domain.stage_data import for_confirmation, for_draft
 from protocol_agent.domain.stages import Data
 from protocol_agent.models import Protocol, StageState
+from protocol_agent.selectors import protocols as selectors
 
 
 @action("protocol.set_focus", Text("Changed the stage in focus"), needs=Permission.EDIT_PROTOCOL)

@@ -3,10 +3,10 @@ from core.audit import Access, Actor, Change, action
 from core.errors import ConflictError, InputError
 from core.roles import Permission
 from core.text import Text
-from protocol_agent import selectors
 from protocol_agent.domain.checking import check_text
 from protocol_agent.domain.stages import visible_length
 from protocol_agent.models import Protocol, Turn
+from protocol_agent.selectors import protocols as selectors
 
 REPLY_JOB = "protocol.reply"
 

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from core.api.base import ApiView, WorkspaceApiView
 from core.audit import require
 from core.roles import Permission
-from protocol_agent import downloads, selectors
+from protocol_agent import downloads
 from protocol_agent.actions.board import confirm_stage, save_draft, set_focus
 from protocol_agent.actions.protocols import create_protocol
 from protocol_agent.actions.turns import post_turn, retry_reply
@@ -29,6 +29,7 @@ from protocol_agent.api.serializers import (
 )
 from protocol_agent.domain.stages import STAGES
 from protocol_agent.models import Protocol, Turn
+from protocol_agent.selectors import protocols as selectors
 
 _STAGE = OpenApiParameter("stage", str, OpenApiParameter.PATH, enum=list(STAGES))
 

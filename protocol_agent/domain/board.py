@@ -7,7 +7,7 @@ from typing import Self
 
 from core.errors import ConflictError, InputError
 from core.text import Text
-from protocol_agent.domain.stages import FIRST_STAGE, STAGES, Data, listed, titles
+from protocol_agent.domain.stages import FIRST_STAGE, STAGES, Data, listed, rests_on, titles
 
 
 class Status(StrEnum):
@@ -54,7 +54,7 @@ class Board:
 
     def changed_since(self, revision: int, code: str) -> list[str]:
         """Among a stage and those it rests on."""
-        return [other for other in (*STAGES[code].rests_on, code) if self.entries[other].changed_in > revision]
+        return [other for other in (*rests_on(STAGES, code), code) if self.entries[other].changed_in > revision]
 
     @property
     def open_stages(self) -> list[str]:
@@ -88,7 +88,7 @@ class Board:
         entries = {**self.entries, code: Entry(draft=data, confirmed=data, changed_in=revision)}
         if data != self.entries[code].confirmed:
             for other, entry in self.entries.items():
-                if entry.confirmed is not None and code in STAGES[other].rests_on and code not in entry.review_because:
+                if entry.confirmed is not None and code in set(rests_on(STAGES, other)) - set(entry.review_because):
                     entries[other] = replace(entry, review_because=(*entry.review_because, code))
         board = replace(self, revision=revision, entries=entries)
         return replace(board, focus=board._next_after(code))

@@ -55,7 +55,8 @@ class Stage:
     code: str
     title: Text
     fields: tuple[Field, ...]
-    requires: tuple[str, ...] = ()  # confirmed before this one can be
+    requires: tuple[str, ...] = ()  # hard: confirmed before this one can be
+    wants: tuple[tuple[str, ...], ...] = ()  # soft: wanted before talking; one filled path of each group will do
 
     def missing(self, data: Data) -> list[Field]:
         return [field for field in self.fields if field.is_needed(data) and field.amount(data) < field.needs]
@@ -68,11 +69,11 @@ class Stage:
     def is_started(self, data: Data) -> bool:
         return any(field.amount(data) for field in self.fields)
 
-    @property
-    def rests_on(self) -> list[str]:
-        """The stages it requires, and those that they require, in the board's order."""
-        below = {code for required in self.requires for code in (required, *STAGES[required].rests_on)}
-        return [code for code in STAGES if code in below]
+
+def rests_on(stages: Mapping[str, Stage], code: str) -> list[str]:
+    """The stages that one requires, and those that they require, in the board's order."""
+    below = {other for required in stages[code].requires for other in (required, *rests_on(stages, required))}
+    return [other for other in stages if other in below]
 
 
 def listed(items: Iterable[Text]) -> Text:
@@ -99,6 +100,7 @@ _IN_ORDER = (
             Field("comparison", Text("Comparison"), needs=1),
             Field("outcome", Text("Outcome"), needs=1),
         ),
+        wants=(("scientific_question.content", "pico.population", "pico.intervention", "pico.outcome"),),
     ),
     Stage(
         "topic_evaluation",
@@ -110,6 +112,7 @@ _IN_ORDER = (
             Field("summary", Text("Overall assessment"), needs=1),
         ),
         requires=("pico",),
+        wants=(("scientific_question.content",),),
     ),
     Stage(
         "study_design",
@@ -120,6 +123,7 @@ _IN_ORDER = (
             Field("details", Text("Design details")),
         ),
         requires=("pico",),
+        wants=(("pico.population",), ("pico.outcome", "endpoints.primary")),
     ),
     Stage(
         "endpoints",
@@ -132,6 +136,7 @@ _IN_ORDER = (
             Field("follow_up", Text("Follow-up")),
         ),
         requires=("study_design",),
+        wants=(("study_design.study_type", "study_design.design_features", "study_design.details"),),
     ),
     Stage(
         SAMPLE_SIZE,
@@ -144,6 +149,7 @@ _IN_ORDER = (
             Field("rationale", Text("Where the assumptions come from")),
         ),
         requires=("study_design", "endpoints"),
+        wants=(("study_design.study_type",), ("endpoints.primary",)),
     ),
 )
 STAGES = {stage.code: stage for stage in _IN_ORDER}

@@ -10,13 +10,13 @@ from core.errors import ConflictError, InputError
 from core.language import say
 from core.roles import Permission
 from core.views.support import Request, posted, workspace_or_404
-from protocol_agent import selectors
 from protocol_agent.actions.board import confirm_stage, save_draft, set_focus
 from protocol_agent.domain.board import Board
 from protocol_agent.domain.sample_size.compute import compute
 from protocol_agent.domain.stages import STAGES
 from protocol_agent.forms import SampleSizeForm, StageForm, form_class
 from protocol_agent.models import Protocol
+from protocol_agent.selectors import protocols as selectors
 from protocol_agent.views.cards import board_context, result_context
 
 

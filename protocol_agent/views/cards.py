@@ -6,7 +6,6 @@ from typing import Any
 
 from core.language import reader_language
 from core.text import Text
-from protocol_agent import selectors
 from protocol_agent.domain.board import Board, Status
 from protocol_agent.domain.context import STATUS_TITLES, next_step
 from protocol_agent.domain.sample_size import describe
@@ -15,6 +14,7 @@ from protocol_agent.domain.sample_size.result import Result
 from protocol_agent.domain.stage_data import extras, stored_result
 from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES, Data, Kind, listed, titles
 from protocol_agent.models import Protocol
+from protocol_agent.selectors import protocols as selectors
 
 _TONES = {Status.IN_PROGRESS: "info", Status.COMPLETED: "good", Status.NEEDS_REVIEW: "warning"}
 

@@ -9,9 +9,9 @@ from django_htmx.http import trigger_client_event
 
 from core import markdown
 from core.views.support import Request, workspace_or_404
-from protocol_agent import selectors
 from protocol_agent.actions.turns import post_turn, retry_reply
 from protocol_agent.models import Protocol, Turn
+from protocol_agent.selectors import protocols as selectors
 
 
 def bubbles(turns: Iterable[Turn]) -> list[dict[str, Any]]:

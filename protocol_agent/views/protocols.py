@@ -5,11 +5,12 @@ from django.views.decorators.http import require_safe
 
 from core.views.support import Request, page_of, posted, workspace_or_404
 from llm import gateway
-from protocol_agent import downloads, selectors
+from protocol_agent import downloads
 from protocol_agent.actions.protocols import create_protocol
 from protocol_agent.domain.stages import STAGES
 from protocol_agent.forms import ProtocolForm
 from protocol_agent.models import Protocol
+from protocol_agent.selectors import protocols as selectors
 from protocol_agent.views.cards import board_context
 from protocol_agent.views.conversation import bubbles
 

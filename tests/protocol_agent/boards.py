@@ -1,7 +1,7 @@
 """Data that completes each stage, and ways to put it on a board."""
 
-from protocol_agent import selectors
 from protocol_agent.actions.board import confirm_stage
+from protocol_agent.selectors import protocols as selectors
 
 COMPLETE = {
     "scientific_question": {"content": "Does drug X lower systolic pressure in adults with hypertension?"},

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from core.audit import SYSTEM
-from protocol_agent import selectors
 from protocol_agent.actions.board import save_draft
 from protocol_agent.actions.turns import finish_reply, post_turn
+from protocol_agent.selectors import protocols as selectors
 from tests.protocol_agent.boards import COMPLETE, confirm
 
 

@@ -5,11 +5,11 @@ from django.db import IntegrityError, connection
 from django.utils import timezone
 
 from core.errors import ConflictError
-from protocol_agent import selectors
 from protocol_agent.actions.board import confirm_stage, save_draft
 from protocol_agent.actions.turns import post_turn
 from protocol_agent.demo import load_demo_protocol
 from protocol_agent.models import Protocol
+from protocol_agent.selectors import protocols as selectors
 from tests.protocol_agent.boards import COMPLETE, confirm
 
 TURN = {"number": 1, "role": "assistant", "stage": "pico", "state": "done"}

@@ -6,15 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 import uvicorn
-from cra_agent.demo.load import load_demo_study
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connections
 from django.urls import reverse
-from protocol_agent.demo import load_demo_protocol
 
 from core import runner, selectors
 from core.project.celery import app
+from cra_agent.demo.load import load_demo_study
+from protocol_agent.demo import load_demo_protocol
 
 EVERY_INTERFACE = ("0.0.0.0", "::")  # noqa: S104
 
