@@ -11,10 +11,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringCo
 from core.text import LANGUAGES
 from llm.evaluation import Outcome, Suite
 from protocol_agent.domain.board import Board
+from protocol_agent.domain.fields import Kind
 from protocol_agent.domain.grounding import Said
 from protocol_agent.domain.intent_rules import Intent
 from protocol_agent.domain.playbook import Playbook
-from protocol_agent.domain.stages import FIRST_STAGE, STAGES, Kind
+from protocol_agent.domain.stages import FIRST_STAGE, STAGES
 from protocol_agent.understanding import extract, settle_intent
 
 _HAN = re.compile("[一-鿿]")

@@ -10,10 +10,11 @@ from core.errors import InputError
 from core.forms import WorkspaceForm
 from core.language import say
 from core.text import LANGUAGES
+from protocol_agent.domain.fields import Data, Field, Kind
 from protocol_agent.domain.sample_size.designs import DESIGNS
 from protocol_agent.domain.sample_size.inputs import Input, is_blank
 from protocol_agent.domain.stage_data import extras
-from protocol_agent.domain.stages import EXTERNAL, NOT_APPLICABLE, SAMPLE_SIZE, STAGES, Data, Field, Kind
+from protocol_agent.domain.stages import EXTERNAL, NOT_APPLICABLE, SAMPLE_SIZE, STAGES
 
 HINTS = {
     "content": _("One or two sentences: in whom, what is compared, and on which outcome. At least 30 characters."),

@@ -7,8 +7,8 @@ from core.audit import Actor, Change, action
 from core.roles import Permission
 from core.text import Text
 from protocol_agent.domain.board import Board
+from protocol_agent.domain.fields import Data
 from protocol_agent.domain.stage_data import for_confirmation, for_draft
-from protocol_agent.domain.stages import Data
 from protocol_agent.models import Protocol, StageState
 from protocol_agent.selectors import protocols as selectors
 

@@ -4,7 +4,7 @@ from core.errors import ConflictError, InputError
 from core.roles import Permission
 from core.text import Text
 from protocol_agent.domain.checking import check_text
-from protocol_agent.domain.stages import visible_length
+from protocol_agent.domain.fields import visible_length
 from protocol_agent.models import Protocol, Turn
 from protocol_agent.selectors import protocols as selectors
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from core.documents.blocks import Block, Heading, Highlight, Items, Line, Paragraph, Strong
 from core.text import Text
-from protocol_agent.domain.stages import STAGES, Field
+from protocol_agent.domain.fields import Field
+from protocol_agent.domain.stages import STAGES
 
 
 @dataclass(frozen=True)

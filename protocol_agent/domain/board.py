@@ -7,7 +7,8 @@ from typing import Self
 
 from core.errors import ConflictError, InputError
 from core.text import Text
-from protocol_agent.domain.stages import FIRST_STAGE, STAGES, Data, listed, rests_on, titles
+from protocol_agent.domain.fields import Data
+from protocol_agent.domain.stages import FIRST_STAGE, STAGES, listed, rests_on, titles
 
 
 class Status(StrEnum):

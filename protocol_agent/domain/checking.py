@@ -7,7 +7,8 @@ from typing import Any
 
 from core.errors import InputError
 from core.text import Text
-from protocol_agent.domain.stages import Data, Field, Kind, Stage
+from protocol_agent.domain.fields import Data, Field, Kind
+from protocol_agent.domain.stages import Stage
 
 MAX_CHARACTERS = 20_000  # of one text, in a stage or in the chat
 MAX_ITEMS = 200

@@ -7,7 +7,7 @@ from typing import Any
 from core.text import Text
 from llm.messages import Message
 from protocol_agent.domain.board import Board, Status
-from protocol_agent.domain.prompts import METHODOLOGIST, STAGE_GUIDANCE
+from protocol_agent.domain.prompts import built_in_prompt
 from protocol_agent.domain.stages import STAGES, listed, titles
 
 HISTORY_TURNS = 20
@@ -25,12 +25,8 @@ STATUS_TITLES = {
 def reply_messages(board: Board, *, title: str, stage: str, history: Sequence[Message]) -> list[Message]:
     """`history` is oldest first and ends with the message to answer, which is always sent whole."""
     language = board.language
-    system = METHODOLOGIST[language].format(
-        title=_quoted(title),
-        board="\n".join(line for code in STAGES for line in _summary(board, code)),
-        stage=STAGES[stage].title.render(language),
-        guidance=STAGE_GUIDANCE[language][stage],
-    )
+    summary = "\n".join(line for code in STAGES for line in _summary(board, code))
+    system = "\n\n".join([built_in_prompt("role", language), built_in_prompt(stage, language), _quoted(title), summary])
     return [Message("system", system), *_alternating(_recent(history))]
 
 

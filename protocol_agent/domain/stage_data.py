@@ -5,9 +5,10 @@ from typing import Any
 
 from core.errors import InputError
 from protocol_agent.domain.checking import check_stage_data
+from protocol_agent.domain.fields import Data
 from protocol_agent.domain.sample_size.compute import compute
 from protocol_agent.domain.sample_size.result import Result
-from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES, Data
+from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES
 
 # `inputs` stays as it was sent; `inputs_used` has every default filled in.
 COMPUTED = frozenset(

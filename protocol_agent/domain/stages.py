@@ -1,53 +1,16 @@
-"""The six stages: their fields, when each is complete, and which must be confirmed before which."""
+"""The six stages as they are built in: their fields, when each is complete, and what each depends on."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import reduce
-from typing import Any
 
 from core.text import Text
+from protocol_agent.domain import structure
+from protocol_agent.domain.fields import Data, Field, Kind
 
-Data = Mapping[str, Any]
 NOT_APPLICABLE = Text("Not applicable")
 SAMPLE_SIZE = "sample_size"
 EXTERNAL = "external"  # the design of a sample size that was worked out elsewhere
-
-
-class Kind(Enum):
-    TEXT = auto()
-    LIST = auto()  # of texts
-    COUNT = auto()
-    OBJECT = auto()
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str
-    label: Text
-    kind: Kind = Kind.TEXT
-    needs: int = 0  # the characters, items or count that complete it; 0 for an optional field
-    only_with: tuple[str, str] | None = None  # needed only while this other field has this value
-
-    def is_needed(self, data: Data) -> bool:
-        return self.needs > 0 and (self.only_with is None or data.get(self.only_with[0]) == self.only_with[1])
-
-    @property
-    def shortfall(self) -> Text:
-        if self.needs > 1:
-            return Text("%(field)s (at least %(count)s characters)", field=self.label, count=self.needs)
-        return self.label
-
-    def amount(self, data: Data) -> int:
-        value = data.get(self.name)
-        if not value:
-            return 0
-        if self.kind is Kind.TEXT:
-            return visible_length(value)
-        if self.kind is Kind.LIST:
-            return sum(visible_length(item) > 0 for item in value)
-        return max(value, 0) if self.kind is Kind.COUNT else len(value)
 
 
 @dataclass(frozen=True)
@@ -57,6 +20,11 @@ class Stage:
     fields: tuple[Field, ...]
     requires: tuple[str, ...] = ()  # hard: confirmed before this one can be
     wants: tuple[tuple[str, ...], ...] = ()  # soft: wanted before talking; one filled path of each group will do
+    detail: tuple[Field, ...] = ()  # typed structure, which never counts towards completeness
+
+    @property
+    def all_fields(self) -> dict[str, Field]:
+        return {field.name: field for field in (*self.fields, *self.detail)}
 
     def missing(self, data: Data) -> list[Field]:
         return [field for field in self.fields if field.is_needed(data) and field.amount(data) < field.needs]
@@ -64,10 +32,11 @@ class Stage:
     def completeness(self, data: Data) -> int:
         """A percentage that is 100 exactly when nothing is missing."""
         needed = [field for field in self.fields if field.is_needed(data)]
-        return sum(min(100 * field.amount(data) // field.needs, 100) for field in needed) // len(needed)
+        shares = [min(100 * field.amount(data) // field.needs, 100) for field in needed]
+        return sum(shares) // len(shares) if shares else 100
 
     def is_started(self, data: Data) -> bool:
-        return any(field.amount(data) for field in self.fields)
+        return any(field.amount(data) for field in self.all_fields.values())
 
 
 def rests_on(stages: Mapping[str, Stage], code: str) -> list[str]:
@@ -84,32 +53,60 @@ def titles(codes: Iterable[str]) -> Text:
     return listed(STAGES[code].title for code in codes)
 
 
-def visible_length(text: str) -> int:
-    """Padding and the zero-width characters that come with pasted text are no answer."""
-    return len(" ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split()))
-
-
+_ONE_TO_A_LINE = Text("One to a line.")
 _IN_ORDER = (
-    Stage("scientific_question", Text("Scientific question"), (Field("content", Text("Research question"), needs=30),)),
+    Stage(
+        "scientific_question",
+        Text("Scientific question"),
+        (
+            Field(
+                "content",
+                Text("Research question"),
+                hint=Text("One or two sentences: in whom, what is compared, and on which outcome."),
+                needs=30,
+            ),
+        ),
+    ),
     Stage(
         "pico",
         Text("PICO"),
         (
-            Field("population", Text("Population"), needs=1),
-            Field("intervention", Text("Intervention or exposure"), needs=1),
-            Field("comparison", Text("Comparison"), needs=1),
-            Field("outcome", Text("Outcome"), needs=1),
+            Field(
+                "population",
+                Text("Population"),
+                hint=Text("Who takes part: condition, age, setting, and the main exclusions."),
+                needs=1,
+            ),
+            Field(
+                "intervention",
+                Text("Intervention or exposure"),
+                hint=Text("What is given or observed, with the dose and duration."),
+                needs=1,
+            ),
+            Field(
+                "comparison",
+                Text("Comparison"),
+                hint=Text("Placebo, usual care, another treatment, or the unexposed."),
+                needs=1,
+            ),
+            Field("outcome", Text("Outcome"), hint=Text("What is measured, and when."), needs=1),
         ),
         wants=(("scientific_question.content", "pico.population", "pico.intervention", "pico.outcome"),),
+        detail=structure.ELIGIBILITY,
     ),
     Stage(
         "topic_evaluation",
         Text("Topic evaluation"),
         (
-            Field("feasibility", Text("Feasibility")),
-            Field("novelty", Text("Novelty")),
-            Field("significance", Text("Significance")),
-            Field("summary", Text("Overall assessment"), needs=1),
+            Field("feasibility", Text("Feasibility"), hint=Text("Eligible patients a month, time, staff and funds.")),
+            Field("novelty", Text("Novelty"), hint=Text("What is already known, and what this study adds.")),
+            Field("significance", Text("Significance"), hint=Text("Who would act on the answer, and how.")),
+            Field(
+                "summary",
+                Text("Overall assessment"),
+                hint=Text("Is the study worth doing, and what is its largest risk?"),
+                needs=1,
+            ),
         ),
         requires=("pico",),
         wants=(("scientific_question.content",),),
@@ -118,25 +115,47 @@ _IN_ORDER = (
         "study_design",
         Text("Study design"),
         (
-            Field("study_type", Text("Study type"), needs=1),
-            Field("design_features", Text("Design features"), Kind.LIST),
-            Field("details", Text("Design details")),
+            Field(
+                "study_type",
+                Text("Study type"),
+                hint=Text("For example a randomised controlled trial, a cohort study or a case-control study."),
+                needs=1,
+            ),
+            Field(
+                "design_features",
+                Text("Design features"),
+                Kind.LIST,
+                Text("One to a line, such as double-blind, multicentre or stratified by site."),
+            ),
+            Field("details", Text("Design details"), hint=Text("Allocation, blinding, and how bias is limited.")),
         ),
         requires=("pico",),
         wants=(("pico.population",), ("pico.outcome", "endpoints.primary")),
+        detail=structure.DESIGN_DETAIL,
     ),
     Stage(
         "endpoints",
         Text("Endpoints"),
         (
-            Field("primary", Text("Primary endpoint"), Kind.LIST, needs=1),
-            Field("secondary", Text("Secondary endpoints"), Kind.LIST),
-            Field("safety", Text("Safety endpoints"), Kind.LIST),
-            Field("confounders", Text("Confounders"), Kind.LIST),
-            Field("follow_up", Text("Follow-up")),
+            Field(
+                "primary",
+                Text("Primary endpoint"),
+                Kind.LIST,
+                Text("What is measured, how, and at which time point. Usually one; if several, one to a line."),
+                needs=1,
+            ),
+            Field("secondary", Text("Secondary endpoints"), Kind.LIST, _ONE_TO_A_LINE),
+            Field(
+                "safety", Text("Safety endpoints"), Kind.LIST, Text("One to a line, such as serious adverse events.")
+            ),
+            Field(
+                "confounders", Text("Confounders"), Kind.LIST, Text("One to a line: what the analysis will adjust for.")
+            ),
+            Field("follow_up", Text("Follow-up"), hint=Text("How long, and at which visits.")),
         ),
         requires=("study_design",),
         wants=(("study_design.study_type", "study_design.design_features", "study_design.details"),),
+        detail=structure.ENDPOINT_DETAIL,
     ),
     Stage(
         SAMPLE_SIZE,
@@ -144,12 +163,31 @@ _IN_ORDER = (
         (
             Field("design", Text("Calculation method")),
             Field("inputs", Text("Assumptions"), Kind.OBJECT),
-            Field("total", Text("Total sample size"), Kind.COUNT, needs=1),
-            Field("source", Text("Who worked it out, and how"), needs=1, only_with=("design", EXTERNAL)),
-            Field("rationale", Text("Where the assumptions come from")),
+            Field(
+                "total",
+                Text("Total sample size"),
+                Kind.COUNT,
+                Text("Everyone to be enrolled, allowing for dropout."),
+                needs=1,
+            ),
+            Field(
+                "source",
+                Text("Who worked it out, and how"),
+                hint=Text(
+                    "The statistician or software, and the method. The protocol says that it was not computed here."
+                ),
+                needs=1,
+                only_with=("design", EXTERNAL),
+            ),
+            Field(
+                "rationale",
+                Text("Where the assumptions come from"),
+                hint=Text("The trial, registry or pilot study behind each number."),
+            ),
         ),
         requires=("study_design", "endpoints"),
         wants=(("study_design.study_type",), ("endpoints.primary",)),
+        detail=structure.SIZE_DETAIL,
     ),
 )
 STAGES = {stage.code: stage for stage in _IN_ORDER}

@@ -8,11 +8,12 @@ from core.language import reader_language
 from core.text import Text
 from protocol_agent.domain.board import Board, Status
 from protocol_agent.domain.context import STATUS_TITLES, next_step
+from protocol_agent.domain.fields import Data, Kind
 from protocol_agent.domain.sample_size import describe
 from protocol_agent.domain.sample_size.designs import DESIGNS
 from protocol_agent.domain.sample_size.result import Result
 from protocol_agent.domain.stage_data import extras, stored_result
-from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES, Data, Kind, listed, titles
+from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES, listed, titles
 from protocol_agent.models import Protocol
 from protocol_agent.selectors import protocols as selectors
 

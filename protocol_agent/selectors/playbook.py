@@ -1,0 +1,5 @@
+from protocol_agent.domain.playbook import Playbook
+
+
+def current_playbook() -> Playbook:
+    return Playbook()
