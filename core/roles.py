@@ -21,6 +21,7 @@ class Permission(StrEnum):
     MANAGE = auto()  # members and settings
     EDIT_PROTOCOL = auto()  # chat, and edit drafts
     CONFIRM_STAGE = auto()
+    DISMISS_POINT = auto()  # of the methodology review
     IMPORT_DATA = auto()
     RUN_CHECKS = auto()
     WRITE_RULES = auto()

@@ -1,5 +1,7 @@
 from core import jobs
-from protocol_agent import chat
+from protocol_agent import chat, reviewing
+from protocol_agent.actions.review import REVIEW_JOB
 from protocol_agent.actions.turns import REPLY_JOB
 
 jobs.handler(REPLY_JOB, give_up=chat.give_up)(chat.answer)
+jobs.handler(REVIEW_JOB, give_up=reviewing.give_up)(reviewing.run)

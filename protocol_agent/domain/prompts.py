@@ -22,6 +22,7 @@ PROMPT_TITLES = {
     "intent_revise": Text("Reply to a change of mind"),
     "classifier": Text("Settling an intent that the rules leave open"),
     "extraction": Text("Filing the conversation on the board"),
+    "critique": Text("Methodology review: the model's critique"),
 }
 
 

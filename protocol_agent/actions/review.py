@@ -1,0 +1,107 @@
+from typing import Any
+
+from django.utils import timezone
+
+from core import jobs, live
+from core.audit import Access, Actor, Change, action
+from core.errors import ConflictError, InputError
+from core.models import Job, User
+from core.roles import Permission
+from core.text import Text
+from protocol_agent.domain.checking import check_text
+from protocol_agent.domain.fields import visible_length
+from protocol_agent.models import Protocol, Review
+from protocol_agent.review.standing import Finding
+from protocol_agent.selectors import review as selectors
+
+REVIEW_JOB = "protocol.review"
+MAX_REASON = 2000
+
+
+@action("review.request", Text("Asked for a methodology review"), needs=Permission.EDIT_PROTOCOL)
+def request_review(protocol: Protocol, *, by: Actor) -> Change[Review]:
+    """A run that has not started will read the protocol as it is now, so it serves this request too."""
+    if waiting := protocol.reviews.filter(state=Review.State.PENDING, job__state=Job.State.QUEUED).first():
+        return Change(waiting)
+    announce(protocol)
+    job = jobs.enqueue(REVIEW_JOB, {}, lock_key=f"review:{protocol.pk}")
+    review = protocol.reviews.create(requested_by=by, job=job)
+    return Change(review, review, after={"state": review.state})
+
+
+@action("review.finish", Text("Finished a methodology review"), needs=Access.SYSTEM_ONLY)
+def finish_review(
+    protocol: Protocol,
+    *,
+    by: Actor,
+    review: Review,
+    basis: str,
+    verdicts: dict[str, str],
+    opinions: list[dict[str, Any]] | None,
+    no_critique: Text | None,
+) -> Change[None]:
+    why = no_critique.to_json() if no_critique else None
+    if not _end(review, state=Review.State.DONE, basis=basis, verdicts=verdicts, opinions=opinions, no_critique=why):
+        return Change(None)
+    said = None if opinions is None else len(opinions)
+    return Change(None, review, after={**verdicts, "opinions": said}, reason=str(no_critique or ""))
+
+
+@action("review.fail", Text("Could not finish a methodology review"), needs=Access.SYSTEM_ONLY)
+def fail_review(protocol: Protocol, *, by: Actor, review: Review) -> Change[None]:
+    if not _end(review, state=Review.State.FAILED):
+        return Change(None)
+    return Change(None, review, after={"state": Review.State.FAILED})
+
+
+@action("review.dismiss", Text("Dismissed a review point"), needs=Permission.DISMISS_POINT)
+def dismiss_point(protocol: Protocol, *, by: User, point: str, reason: str, seen: str | None = None) -> Change[None]:
+    """`seen` is the fingerprint of the values that the person was shown."""
+    check_text(reason, "reason")
+    if not visible_length(reason):
+        raise InputError(Text("Say why this point can stand."), field="reason")
+    if len(reason) > MAX_REASON:
+        raise InputError(Text("The text is longer than %(limit)s characters.", limit=MAX_REASON), field="reason")
+    finding = _current(protocol, point)
+    fingerprint = finding.point.fingerprint
+    if seen is not None and seen != fingerprint:
+        raise ConflictError(Text("The values in this point have changed. Read it again first."), code="stale")
+    if finding.dismissal:
+        raise ConflictError(Text("This point has already been dismissed."), code="dismissed")
+    values = {"fingerprint": fingerprint, "reason": reason.strip(), "by": by, "at": timezone.now()}
+    dismissal, _ = protocol.dismissals.update_or_create(point=point, defaults=values)
+    announce(protocol)
+    return Change(None, dismissal, after=_audited(finding), reason=dismissal.reason)
+
+
+@action("review.reopen", Text("Reopened a review point"), needs=Permission.DISMISS_POINT)
+def reopen_point(protocol: Protocol, *, by: Actor, point: str) -> Change[None]:
+    finding = _current(protocol, point)
+    if not finding.dismissal:
+        raise ConflictError(Text("This point is already open."), code="open")
+    protocol.dismissals.filter(point=point).delete()
+    announce(protocol)
+    return Change(None, protocol, before={**_audited(finding), "reason": finding.dismissal.reason})
+
+
+def announce(protocol: Protocol) -> None:
+    live.publish(protocol.pk, {"type": "review"})
+
+
+def _current(protocol: Protocol, point: str) -> Finding:
+    finding = selectors.open_findings(protocol).find(point)
+    if finding is None:
+        raise ConflictError(Text("The review does not raise this point now."), code="gone")
+    return finding
+
+
+def _audited(finding: Finding) -> dict[str, Any]:
+    return {"id": finding.point.id, "level": finding.point.level, "point": str(finding.point.text)}
+
+
+def _end(review: Review, **values: object) -> bool:
+    pending = Review.objects.filter(pk=review.pk, state=Review.State.PENDING)
+    ended = bool(pending.update(job=None, finished_at=timezone.now(), **values))
+    if ended:
+        announce(review.protocol)
+    return ended

@@ -1,0 +1,121 @@
+"""What a review says: points, each with the values that it is about, and the checks that could not be made."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
+
+from core.text import Text
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+class Level(StrEnum):
+    ERROR = auto()
+    WARNING = auto()
+    OPINION = auto()
+
+    @property
+    def title_text(self) -> Text:
+        return _LEVEL_TITLES[self]
+
+
+_LEVEL_TITLES = {Level.ERROR: Text("Error"), Level.WARNING: Text("Warning"), Level.OPINION: Text("Model's opinion")}
+
+
+class Part(StrEnum):
+    STAGE = auto()
+    SECTION = auto()
+    TODO = auto()
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a value is changed."""
+
+    part: Part
+    key: str
+    title: Text
+
+
+@dataclass(frozen=True)
+class Value:
+    """One field as it stands. With no `shown`, it is blank."""
+
+    place: Place
+    label: Text
+    shown: Text | None = None
+
+    @property
+    def name(self) -> Text:
+        if self.label == self.place.title:
+            return self.label
+        return Text("%(place)s / %(field)s", place=self.place.title, field=self.label)
+
+    @property
+    def line(self) -> Text:
+        return Text("%(field)s: %(value)s", field=self.name, value=self.shown or Text("not filled in"))
+
+
+@dataclass(frozen=True)
+class Point:
+    id: str  # the same for as long as the same flaw is there
+    level: Level
+    problem: Text
+    fix: Text
+    values: tuple[Value, ...]
+
+    @property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(value.place for value in self.values))
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the values that the point is about, and not with the product's wording of it."""
+        return digest([str(value.shown or "") for value in self.values])
+
+    @property
+    def text(self) -> Text:
+        """The whole point as one paragraph."""
+        values = self.values[0].line
+        for value in self.values[1:]:
+            values = Text("%(first)s; %(second)s", first=values, second=value.line)
+        return Text("%(problem)s (%(values)s) %(fix)s", problem=self.problem, values=values, fix=self.fix)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that was not checked, and the fields that would let it be."""
+
+    what: Text
+    needs: tuple[Value, ...]
+
+
+class Verdict(StrEnum):
+    FAILED = auto()
+    NOT_CHECKED = auto()
+    PASSED = auto()
+    NOT_APPLICABLE = auto()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one check. It has passed only when every part of it that applies was made."""
+
+    number: int
+    code: str
+    title: Text
+    points: tuple[Point, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    exempt: Text | None = None  # why it does not apply
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.points:
+            return Verdict.FAILED
+        if self.gaps:
+            return Verdict.NOT_CHECKED
+        return Verdict.NOT_APPLICABLE if self.exempt else Verdict.PASSED

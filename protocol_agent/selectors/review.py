@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from protocol_agent.models import Protocol, Review
+from protocol_agent.review.catalogue import run_checks
+from protocol_agent.review.standing import Dismissed, Standing, standing_of
+from protocol_agent.review.subject import Subject
+from protocol_agent.selectors import protocols as selectors
+
+
+@dataclass(frozen=True)
+class Summary:
+    subject: Subject
+    standing: Standing
+    last: Review | None  # the latest run that ended
+    pending: Review | None
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self.last is not None and self.last.basis != self.subject.basis
+
+
+def subject(protocol: Protocol) -> Subject:
+    board = selectors.board(protocol)
+    waiting = [code for code, entry in board.entries.items() if entry.review_because]
+    return Subject(protocol.language, board.confirmed, waiting)
+
+
+def open_findings(protocol: Protocol) -> Standing:
+    """Of the protocol as it is now, whether or not a review was ever run."""
+    return _standing(protocol, subject(protocol))
+
+
+def summary(protocol: Protocol) -> Summary:
+    # The pending run is read first: if it ends in between, the page asks once more and misses nothing.
+    runs = protocol.reviews.select_related("job", "requested_by").order_by("-pk")
+    pending = runs.filter(state=Review.State.PENDING).last()
+    last = runs.exclude(state=Review.State.PENDING).first()
+    current = subject(protocol)
+    return Summary(current, _standing(protocol, current), last, pending)
+
+
+def _standing(protocol: Protocol, current: Subject) -> Standing:
+    dismissals = {
+        row.point: Dismissed(row.fingerprint, row.reason, str(row.by), timezone.localtime(row.at))
+        for row in protocol.dismissals.select_related("by")
+    }
+    return standing_of(run_checks(current), [], dismissals)
