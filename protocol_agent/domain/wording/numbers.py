@@ -75,6 +75,28 @@ class Duration:
     words: str
 
 
+@dataclass(frozen=True)
+class Mention:
+    """One number where it stands in a text, and its value as a percentage or a length of time, if it is one."""
+
+    value: Decimal
+    start: int
+    end: int
+    fractions: frozenset[Decimal]
+    length: Duration | None
+
+
+def mentions_in(text: str) -> list[Mention]:
+    plain = folded(text)
+    lengths = {
+        number: Duration(amount, unit, text[start:end]) for number, start, end, amount, unit in _placed_lengths(plain)
+    }
+    return [
+        Mention(number, start, end, frozenset(_fractions(plain, number, start, end)), lengths.get(start))
+        for number, start, end in _numbers(plain)
+    ]
+
+
 def numbers_in(text: str) -> set[Decimal]:
     """Without signs, since a hyphen before a number is more often a range."""
     plain = folded(text)
@@ -83,20 +105,12 @@ def numbers_in(text: str) -> set[Decimal]:
 
 def fractions_in(text: str) -> set[Decimal]:
     plain = folded(text)
-    found = set()
-    for number, start, end in _numbers(plain):
-        if plain.endswith("百分之", 0, start) or _PERCENT_AFTER.match(plain, end):
-            found.add(number / 100)
-        elif plain.endswith("千分之", 0, start) or plain.startswith("‰", end):
-            found.add(number / 1000)
-        elif number <= 10 and (tenths := _TENTHS_AFTER.match(plain, end)):
-            found.add(number / 10 + Decimal(_HAN_DIGITS.get(tenths[1], 5) if tenths[1] else 0) / 100)
-    return found
+    return {fraction for found in _numbers(plain) for fraction in _fractions(plain, *found)}
 
 
 def durations_in(text: str) -> list[Duration]:
     plain = folded(text)
-    found = [*_counted_lengths(plain), *_uncounted_lengths(plain)]
+    found = [*(length[1:] for length in _placed_lengths(plain)), *_uncounted_lengths(plain)]
     return [Duration(amount, unit, text[start:end]) for start, end, amount, unit in sorted(found)]
 
 
@@ -107,6 +121,15 @@ def same_length(first: Duration, second: Duration) -> bool:
     short, long = (first, second) if first.unit in _MINUTES else (second, first)
     months, days = long.amount * _MONTHS[long.unit], short.amount * _MINUTES[short.unit] / _MINUTES["day"]
     return any(months == count and days in customary for count, customary in _CUSTOMARY_DAYS.items())
+
+
+def _fractions(plain: str, number: Decimal, start: int, end: int) -> Iterator[Decimal]:
+    if plain.endswith("百分之", 0, start) or _PERCENT_AFTER.match(plain, end):
+        yield number / 100
+    elif plain.endswith("千分之", 0, start) or plain.startswith("‰", end):
+        yield number / 1000
+    elif number <= 10 and (tenths := _TENTHS_AFTER.match(plain, end)):
+        yield number / 10 + Decimal(_HAN_DIGITS.get(tenths[1], 5) if tenths[1] else 0) / 100
 
 
 def _numbers(plain: str) -> Iterator[tuple[Decimal, int, int]]:
@@ -175,7 +198,8 @@ def _unit_of(words: str) -> str:
     return next(unit for unit, spellings in _UNITS.items() if re.fullmatch(spellings, words))
 
 
-def _counted_lengths(plain: str) -> Iterator[tuple[int, int, Decimal, str]]:
+def _placed_lengths(plain: str) -> Iterator[tuple[int, int, int, Decimal, str]]:
+    """Where the number starts, then the span, amount and unit of the length."""
     for number, start, end in _numbers(plain):
         if _AGE_BEFORE.search(plain, max(start - 40, 0), start) or re.match("[a-z]", plain[max(start - 1, 0) : start]):
             continue
@@ -185,9 +209,9 @@ def _counted_lengths(plain: str) -> Iterator[tuple[int, int, Decimal, str]]:
             is_date = (after["unit"] == "年" and number > 1900) or plain.endswith(("年", "月"), 0, start)
             if not is_date and not _AGE_AFTER.match(plain, after.end()):
                 half = Decimal("0.5") if after["half"] or after["more"] else 0
-                yield start, after.end(), number + half, _unit_of(after["unit"])
+                yield start, start, after.end(), number + half, _unit_of(after["unit"])
         elif number < 1900 and (before := _UNIT_BEFORE.search(plain, max(start - 8, 0), start)):
-            yield before.start(), end, number, before[1]
+            yield start, before.start(), end, number, before[1]
 
 
 def _uncounted_lengths(plain: str) -> Iterator[tuple[int, int, Decimal, str]]:
