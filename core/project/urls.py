@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
 import cra_agent.urls
+import llm.knowledge.urls
 import protocol_agent.urls
 from core.consumers import NoSuchSocket
 from core.project import views
@@ -10,6 +11,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("", include("core.urls")),
     path("settings/model/", include("llm.urls")),
+    path("library/", include((llm.knowledge.urls.pages, "library"))),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
