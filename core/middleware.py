@@ -1,11 +1,13 @@
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render, resolve_url
+from django.shortcuts import redirect, render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
 from core.errors import RefusedError
@@ -26,9 +28,13 @@ def content_security_policy(get_response: View) -> View:
     return respond
 
 
+def wants_json(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/") or "HX-Request" in request.headers
+
+
 def refusal(request: HttpRequest, reason: Text, status: int) -> HttpResponse:
     detail = say(reason)
-    if request.path.startswith("/api/") or "HX-Request" in request.headers:
+    if wants_json(request):
         return JsonResponse({"detail": detail}, status=status)
     return render(request, "core/refused.html", {"detail": detail}, status=status)
 
@@ -45,8 +51,17 @@ class UploadLimit(MiddlewareMixin):
 class LoginRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if "HX-Request" in request.headers:  # or the sign-in page would be swapped into a corner of the open one
-            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+            return HttpResponseClientRedirect(_sign_in(request, then=request.headers.get("HX-Current-URL", "")))
+        if request.method == "POST":  # the address that a form posts to need not be a page
+            return redirect(_sign_in(request, then=request.headers.get("Referer", "")))
         return super().handle_no_permission(request, view_func)
+
+
+def _sign_in(request: HttpRequest, *, then: str) -> str:
+    address = resolve_url(settings.LOGIN_URL)
+    if not url_has_allowed_host_and_scheme(then, {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}):
+        return address
+    return f"{address}?{urlencode({'next': urlsplit(then)._replace(scheme='', netloc='').geturl()})}"
 
 
 class RefusalPages(MiddlewareMixin):

@@ -2,11 +2,11 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 from django.shortcuts import get_object_or_404
-from rest_framework.exceptions import ParseError
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
+from core.api.parsers import check_values
 from core.models import User, Workspace
 
 W = TypeVar("W", bound=Workspace)
@@ -17,16 +17,17 @@ class ApiView(GenericAPIView[Any]):
     def user(self) -> User:
         return cast("User", self.request.user)
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        check_values(request.query_params)
+
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A route has one format, so an Accept header such as text/csv is no reason to refuse."""
         return super().perform_content_negotiation(request, force=True)
 
     def valid(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
         """The request's body, or a 400 that names what is wrong with it."""
-        try:
-            body = serializer(data=self.request.data)
-        except RecursionError:  # JSON nested deeper than its parser goes
-            raise ParseError from None
+        body = serializer(data=self.request.data)
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
 

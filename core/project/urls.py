@@ -6,6 +6,7 @@ import llm.knowledge.urls
 import protocol_agent.urls
 from core.consumers import NoSuchSocket
 from core.project import views
+from core.views import errors
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -18,4 +19,5 @@ urlpatterns = [
     path("api/v1/", include(protocol_agent.urls.api)),
     path("api/v1/", include(cra_agent.urls.api)),
 ]
+handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.server_error
 socket_patterns = [*protocol_agent.urls.sockets, *cra_agent.urls.sockets, re_path("", NoSuchSocket.as_asgi())]

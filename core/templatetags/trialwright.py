@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from django import template
@@ -6,14 +5,14 @@ from django.template.context import Context
 from django.urls import reverse
 from django.utils.html import format_html
 
-from core.audit import TITLES
+from core import audit_wording
 from core.language import say
-from core.models import AuditEvent
-
-SUBJECT_KEYS = ("user", "username", "rule", "id", "stage", "file")  # what tells one entry from the next
 
 register = template.Library()
 register.filter(say)
+register.filter("audit_title", audit_wording.title)
+register.filter("audit_topic", audit_wording.topic)
+register.filter("audit_changes", audit_wording.changes)
 
 
 @register.simple_tag
@@ -28,24 +27,3 @@ def tab(context: Context, route: str, label: str, *args: Any, exact: bool = Fals
     if here == url or (not exact and here.startswith(url)):
         return format_html('<a class="nav-link active" aria-current="page" href="{}">{}</a>', url, label)
     return format_html('<a class="nav-link" href="{}">{}</a>', url, label)
-
-
-@register.filter
-def action_title(event: AuditEvent) -> str:
-    title = say(TITLES[event.action]) if event.action in TITLES else event.action
-    values = (event.before or {}) | (event.after or {})
-    subject = next((values[key] for key in SUBJECT_KEYS if isinstance(values.get(key), str)), None)
-    return f"{title} · {subject}" if subject else title
-
-
-@register.filter
-def changes(event: AuditEvent) -> list[tuple[str, str, str]]:
-    """(name, before, after) for each value in an audit entry."""
-    before, after = event.before or {}, event.after or {}
-    return [(name, _shown(before.get(name)), _shown(after.get(name))) for name in {**before, **after}]
-
-
-def _shown(value: Any) -> str:
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
