@@ -7,27 +7,14 @@ from django.utils.translation import gettext_lazy as _
 
 from core.forms import WorkspaceForm
 from core.language import say_later
-from cra_agent.domain.lifecycle import TITLES, FindingState
-from cra_agent.engine.rules import RuleClass, Severity
+from cra_agent import wording
+from cra_agent.domain.lifecycle import SELECTIONS, TITLES, FindingState
 from cra_agent.redcap.formats.files import File
 from cra_agent.uploads import KINDS
 
-SEVERITIES: dict[str, Any] = {
-    Severity.CRITICAL: _("Critical"),
-    Severity.WARNING: _("Warning"),
-    Severity.INFO: _("Information"),
-}
-RULE_CLASSES: dict[str, Any] = {
-    RuleClass.VARIABLE: _("Data entry"),
-    RuleClass.INCLUSION_EXCLUSION: _("Eligibility"),
-    RuleClass.PROTOCOL_DEVIATION: _("Protocol deviation"),
-    RuleClass.ADVERSE_EVENT: _("Adverse event"),
-}
-STATES: dict[str, Any] = {
-    "open": _("Open"),
-    **{state: say_later(TITLES[state]) for state in FindingState},
-    "all": _("All"),
-}
+SEVERITIES = {code: say_later(title) for code, title in wording.SEVERITIES.items()}
+RULE_CLASSES = {code: say_later(title) for code, title in wording.RULE_CLASSES.items()}
+STATES = {code: say_later((TITLES | SELECTIONS)[code]) for code in ("open", "unchecked", *FindingState, "all")}
 ENCODINGS = {
     "": "UTF-8",
     "gb18030": _("Chinese Windows (GB18030)"),
@@ -43,7 +30,7 @@ def time_zones() -> list[tuple[str, str]]:
 
 
 def upload_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
-    """A page's or the API's validated upload, as the keywords of `import_files`."""
+    """A page's or the API's validated upload, as the keywords of `read_upload`."""
     codes = values.get("missing_codes")
     return {
         "files": {kind: File(values[kind].name, values[kind].read()) for kind in KINDS if values.get(kind)},
@@ -97,8 +84,16 @@ class FindingFilter(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["class"] = forms.ChoiceField(required=False, choices=RULE_CLASSES)
 
+    @property
+    def chosen(self) -> dict[str, str]:
+        """A filter that cannot be read is left out."""
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value}
 
-class WaiverForm(forms.Form):
-    reason = forms.CharField(
-        label=_("Why is the data acceptable as it is?"), max_length=2000, widget=forms.Textarea({"rows": 3})
-    )
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(max_length=2000, widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, data: Any, *, question: Any) -> None:
+        super().__init__(data)
+        self.fields["reason"].label = question

@@ -29,6 +29,7 @@ _ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 
 Rows = Sequence[Mapping[str, Any]]
+Headings = Mapping[str, str] | None  # by key; with none, the keys are the headings
 
 
 def masked(failure: Failure, design: Design) -> Failure:
@@ -59,12 +60,12 @@ def unevaluated_row(entry: Unevaluated, language: str) -> dict[str, Any]:
     return {"field": entry.field, "check": entry.check, "reason": entry.reason.render(language), "rows": entry.rows}
 
 
-def to_csv(rows: Rows) -> bytes:
+def to_csv(rows: Rows, *, headings: Headings = None) -> bytes:
     """With a byte-order mark, without which Excel garbles Chinese."""
     keys = list(rows[0]) if rows else FINDING_KEYS
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(keys)
+    writer.writerow(headings[key] if headings else key for key in keys)
     writer.writerows([_defused(row[key]) for key in keys] for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
@@ -77,18 +78,18 @@ def _defused(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
-def to_xlsx(rows: Rows, *, unevaluated: Rows = (), language: str = "en") -> bytes:
+def to_xlsx(rows: Rows, *, unevaluated: Rows = (), language: str = "en", headings: Headings = None) -> bytes:
     """The findings, then a sheet of what could not be evaluated, as rows from `unevaluated_row`."""
     from xlsxwriter import Workbook  # loaded only when needed, for start-up time
 
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        _add_sheets(book, Text("Findings").render(language), rows, FINDING_KEYS)
-        _add_sheets(book, Text("Could not be evaluated").render(language), unevaluated, UNEVALUATED_KEYS)
+        _add_sheets(book, Text("Findings").render(language), rows, FINDING_KEYS, headings)
+        _add_sheets(book, Text("Could not be evaluated").render(language), unevaluated, UNEVALUATED_KEYS, headings)
     return content.getvalue()
 
 
-def _add_sheets(book: Any, title: str, rows: Rows, usual_keys: Sequence[str]) -> None:
+def _add_sheets(book: Any, title: str, rows: Rows, usual_keys: Sequence[str], headings: Headings) -> None:
     keys = list(rows[0]) if rows else usual_keys
     bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
     for number, start in enumerate(range(0, max(len(rows), 1), _ROWS_PER_SHEET), start=1):
@@ -97,7 +98,7 @@ def _add_sheets(book: Any, title: str, rows: Rows, usual_keys: Sequence[str]) ->
         for column, key in enumerate(keys):
             widest = max((len(str(row[key] or "")) for row in part[:200]), default=0)
             sheet.set_column(column, column, min(max(widest, len(key)) + 4, 90))
-            sheet.write_string(0, column, key, bold)
+            sheet.write_string(0, column, headings[key] if headings else key, bold)
             for line, row in enumerate(part, start=1):
                 _write_cell(sheet, line, column, row[key], as_text)
         sheet.freeze_panes(1, 0)

@@ -7,12 +7,12 @@ from django.utils import timezone
 from core import jobs
 from core.audit import SYSTEM
 from cra_agent.actions.runs import announce, apply_run
-from cra_agent.domain.lifecycle import OPEN
+from cra_agent.domain.gaps import find_gaps
 from cra_agent.engine.evaluate import evaluate
 from cra_agent.engine.plan import Plan
 from cra_agent.models import QcRun, Source
 from cra_agent.selectors.data import rows_of
-from cra_agent.selectors.findings import stored_findings
+from cra_agent.selectors.findings import open_values
 from cra_agent.selectors.rules import approved_rules
 
 
@@ -22,17 +22,18 @@ def perform(run: QcRun) -> None:
     while not applied:
         _step(run, "loading")
         source, versions, as_of = Source.objects.get(study=study), list(approved_rules(study)), timezone.now()
-        rows = rows_of(source)
+        rows, found = rows_of(source), open_values(study)
         _step(run, "checking")
         evaluation = evaluate(
             Plan(source.design, [version.definition for version in versions]),
             rows,
             now=timezone.make_naive(as_of, ZoneInfo(study.time_zone)),
-            watch=[target for target, finding in stored_findings(study).items() if finding.state in OPEN],
+            watch=found,
         )
+        gaps = find_gaps(found, evaluation, source.design, rows)
         _step(run, "saving")
         applied = apply_run(
-            study, by=SYSTEM, run=run, evaluation=evaluation, source=source, versions=versions, as_of=as_of
+            study, by=SYSTEM, run=run, evaluation=evaluation, gaps=gaps, source=source, versions=versions, as_of=as_of
         )
 
 

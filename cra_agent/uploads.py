@@ -1,6 +1,7 @@
-"""One upload: read every file first, outside any transaction, then store all of it or nothing."""
+"""Reads an upload and compares it with what is stored, outside any transaction. `store_upload` then stores it."""
 
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
 
 from core.audit import Actor, require
@@ -8,21 +9,20 @@ from core.errors import InputError
 from core.models import Study
 from core.roles import Permission
 from core.text import Text
-from cra_agent.actions.data import Upload, store_upload
-from cra_agent.domain import mirror
+from cra_agent.actions.data import NewRecords, Upload
+from cra_agent.domain import losses, mirror
 from cra_agent.engine.rows import EVENT, INSTRUMENT
-from cra_agent.models import Source
 from cra_agent.redcap.formats.dates import DateOrder
 from cra_agent.redcap.formats.export import Export, read_export
 from cra_agent.redcap.formats.files import File
 from cra_agent.redcap.formats.rules import read_rules
-from cra_agent.selectors.data import source_of
+from cra_agent.selectors.data import source_of, stored_rows
 
 KINDS = ("dictionary", "records", "events", "designations", "project", "rules")
 MAX_NAME_LENGTH = 100  # REDCap's own limit, which also keeps a finding's key within what PostgreSQL can index
 
 
-def import_files(
+def read_upload(
     study: Study,
     *,
     by: Actor,
@@ -30,7 +30,7 @@ def import_files(
     missing_codes: Sequence[str] | None = None,
     encoding: str | None = None,
     date_order: DateOrder | None = None,
-) -> Source:
+) -> Upload:
     require(by, Permission.IMPORT_DATA, study)
     source = source_of(study)
     if not files and (source is None or missing_codes is None):
@@ -47,16 +47,30 @@ def import_files(
         date_order=date_order,
     )
     _limit_names(export, files)
-    rows, record_id = export.rows, export.design.record_id.name
-    upload = Upload(
+    rules = read_rules(files["rules"], export.design, encoding) if "rules" in files else ()
+    lost = list(losses.design_losses(source.design, export.design)) if source else []
+    records = None
+    if export.rows is not None:
+        record_id = export.design.record_id.name
+        rows, (ids, digests) = mirror.to_stored(export.rows, record_id), stored_rows(study)
+        records = NewRecords(mirror.value_columns(export.rows, record_id), mirror.compare(digests, rows), ids)
+        lost += losses.row_losses(digests, rows, records.difference)
+        if source and digests:
+            lost += losses.column_losses(source.columns, records.columns)
+    return Upload(
         export=export,
         read_against=source.revision if source else 0,
         files={kind: _fingerprint(file) for kind, file in files.items()},
-        rows=None if rows is None else mirror.to_stored(rows, record_id),
-        columns=[] if rows is None else mirror.value_columns(rows, record_id),
-        rules=read_rules(files["rules"], export.design, encoding) if "rules" in files else (),
+        records=records,
+        rules=rules,
+        losses=lost,
     )
-    return store_upload(study, by=by, upload=upload)
+
+
+def consent_to(upload: Upload) -> str:
+    """What a page sends back to accept the losses. It fits only these files, on the data that is stored now."""
+    facts = [upload.read_against, upload.files, [str(loss) for loss in upload.losses]]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 
 def _limit_names(export: Export, files: Mapping[str, File]) -> None:

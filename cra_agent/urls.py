@@ -10,7 +10,7 @@ from cra_agent.api import runs as runs_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.forms import StudyForm
-from cra_agent.views import data, findings, rules, studies
+from cra_agent.views import data, finding, findings, rules, studies
 
 pages = [
     path("", studies.studies, name="list"),
@@ -19,8 +19,10 @@ pages = [
     path("<int:pk>/run/", studies.run, name="run"),
     path("<int:pk>/run/status/", studies.run_status, name="run-status"),
     path("<int:pk>/findings/", findings.findings, name="findings"),
-    path("<int:pk>/findings/<int:finding_id>/", findings.finding, name="finding"),
-    path("<int:pk>/findings/<int:finding_id>/confirm/", findings.confirm, name="confirm-finding"),
+    path("<int:pk>/findings/export.csv", findings.export, {"extension": "csv"}, name="findings-csv"),
+    path("<int:pk>/findings/export.xlsx", findings.export, {"extension": "xlsx"}, name="findings-xlsx"),
+    path("<int:pk>/findings/<int:finding_id>/", finding.detail, name="finding"),
+    path("<int:pk>/findings/<int:finding_id>/confirm/", finding.confirm, name="confirm-finding"),
     path("<int:pk>/unevaluated/", findings.unevaluated, name="unevaluated"),
     path("<int:pk>/variables/", data.variables, name="variables"),
     path("<int:pk>/data/", data.upload, name="upload"),
@@ -38,11 +40,14 @@ _study_api = [
     path("runs/", runs_api.Runs.as_view()),
     path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
     path("findings/", findings_api.Findings.as_view()),
-    path("findings/export.csv", findings_api.Export.as_view(extension="csv"), name="findings-csv"),
-    path("findings/export.xlsx", findings_api.Export.as_view(extension="xlsx"), name="findings-xlsx"),
+    path("findings/export.csv", findings_api.Export.as_view(extension="csv")),
+    path("findings/export.xlsx", findings_api.Export.as_view(extension="xlsx")),
     path("findings/<int:finding_id>/", findings_api.OneFinding.as_view()),
     path("findings/<int:finding_id>/confirm/", findings_api.Confirm.as_view()),
-    path("findings/<int:finding_id>/waive/", findings_api.Waive.as_view()),
+    *(
+        path(f"findings/<int:finding_id>/{name}/", findings_api.Decide.as_view(decision=name))
+        for name in findings_api.DECISIONS
+    ),
 ]
 api: list[URLPattern | URLResolver] = [
     path("studies/", studies_api.Studies.as_view()),

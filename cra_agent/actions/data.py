@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.rules import save_rules
-from cra_agent.domain.mirror import RowKey, StoredRow
+from cra_agent.domain.mirror import Difference, RowKey
 from cra_agent.engine.rules import Rule
 from cra_agent.models import Record, Source
 from cra_agent.redcap.formats.export import Export
@@ -20,15 +20,22 @@ BATCH = 500
 
 
 @dataclass(frozen=True)
+class NewRecords:
+    columns: list[str]
+    difference: Difference
+    stored_ids: Mapping[RowKey, int]
+
+
+@dataclass(frozen=True)
 class Upload:
     """Files that have been read and found usable."""
 
     export: Export
-    read_against: int  # the revision of the stored design that filled in whatever was not uploaded
+    read_against: int  # the revision that filled in whatever was not uploaded, and that the records were compared with
     files: dict[str, dict[str, Any]]
-    rows: list[StoredRow] | None
-    columns: list[str]
+    records: NewRecords | None
     rules: Sequence[Rule]
+    losses: Sequence[Text]
 
 
 @action("data.import", Text("Uploaded files"), needs=Permission.IMPORT_DATA)
@@ -39,28 +46,26 @@ def store_upload(study: Study, *, by: Actor, upload: Upload) -> Change[Source]:
         raise ConflictError(Text("Someone else uploaded files at the same moment. Upload yours again."), code="stale")
     before = {**source.counts, "files": source.files} if source.pk else None
     counts, changed = upload.export.counts, {}
-    if upload.rows is None:
+    if upload.records is None:
         counts |= {name: source.counts.get(name, 0) for name in ("subjects", "rows")}
     else:
-        changed = _replace_records(study, upload.rows)
-        source.columns, source.data_at = upload.columns, timezone.now()
+        changed = _replace_records(study, upload.records)
+        source.columns, source.data_at = upload.records.columns, timezone.now()
     source.revision += 1
     source.stored_design = upload.export.design.model_dump(mode="json", exclude_defaults=True)
     source.counts, source.files = counts, upload.files
     source.notes = [note.to_json() for note in upload.export.notes]
+    source.losses = [loss.to_json() for loss in upload.losses]
     source.save()
     if upload.rules:
         save_rules(study, by=by, rules=upload.rules)
-    return Change(source, source, before, {**counts, **changed, "files": upload.files})
+    lost = {"lost": source.losses} if source.losses else {}
+    return Change(source, source, before, {**counts, **changed, **lost, "files": upload.files})
 
 
-def _replace_records(study: Study, rows: list[StoredRow]) -> dict[str, int]:
-    stored = {
-        RowKey(*key): (pk, digest) for pk, digest, *key in study.records.values_list("pk", "digest", *RowKey._fields)
-    }
-    known = {row.key: stored.pop(row.key) for row in rows if row.key in stored}
-    written = [row for row in rows if row.key not in known or known[row.key][1] != row.digest]
-    gone = [pk for pk, _ in stored.values()]
+def _replace_records(study: Study, records: NewRecords) -> dict[str, int]:
+    added, changed, removed = records.difference
+    gone, written = [records.stored_ids[key] for key in removed], added + changed
     for start in range(0, len(gone), BATCH):
         Record.objects.filter(pk__in=gone[start : start + BATCH]).delete()
     for start in range(0, len(written), BATCH):
@@ -71,5 +76,4 @@ def _replace_records(study: Study, rows: list[StoredRow]) -> dict[str, int]:
             unique_fields=["study", *RowKey._fields],
             update_fields=["cells", "digest"],
         )
-    added = len(rows) - len(known)
-    return {"rows_added": added, "rows_changed": len(written) - added, "rows_removed": len(gone)}
+    return {"rows_added": len(added), "rows_changed": len(changed), "rows_removed": len(removed)}

@@ -7,8 +7,10 @@ from core.errors import ConflictError, InputError
 from core.models import Study
 from core.roles import Permission
 from core.text import Text
+from cra_agent.actions.runs import start_run
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.models import Finding
+from cra_agent.selectors.rules import approved_rules
 
 
 @action("finding.confirm", Text("Confirmed a finding"), needs=Permission.CONFIRM_FINDING)
@@ -16,23 +18,66 @@ def confirm_finding(study: Study, *, by: Actor, finding: Finding) -> Change[Find
     finding.refresh_from_db()
     if finding.state != FindingState.NEW:
         raise ConflictError(Text("Only a new finding can be confirmed."), code="state")
-    return _move(finding, state=FindingState.CONFIRMED)
+    return _move(finding, "", state=FindingState.CONFIRMED)
 
 
 @action("finding.waive", Text("Waived a finding"), needs=Permission.WAIVE_FINDING)
 def waive_finding(study: Study, *, by: Actor, finding: Finding, reason: str) -> Change[Finding]:
-    if not reason.strip():
-        raise InputError(Text("Give the reason for accepting the data as it is."), field="reason")
     finding.refresh_from_db()
+    if finding.gap:
+        finding.evidence = ""  # what is accepted is the gap, so the earlier value must not come back unnoticed
+    return _close(finding, Resolution.WAIVED, by, reason)
+
+
+@action("finding.withdraw", Text("Withdrew a finding"), needs=Permission.WAIVE_FINDING)
+def withdraw_finding(study: Study, *, by: Actor, finding: Finding, reason: str) -> Change[Finding]:
+    finding.refresh_from_db()
+    if not finding.is_gone:
+        raise ConflictError(Text("Only a finding whose row or check is gone can be withdrawn."), code="state")
+    return _close(finding, Resolution.WITHDRAWN, by, reason)
+
+
+@action("finding.reopen", Text("Reopened a finding"), needs=Permission.WAIVE_FINDING)
+def reopen_finding(study: Study, *, by: Actor, finding: Finding, reason: str) -> Change[Finding]:
+    _require(reason)
+    finding.refresh_from_db()
+    if not finding.is_closed_by_hand:
+        raise ConflictError(Text("Only a finding that someone waived or withdrew can be reopened."), code="state")
+    in_force = approved_rules(study).filter(rule__code=finding.check_name, stored_definition__field=finding.field)
+    if finding.rule_version_id and not in_force.exists():
+        raise ConflictError(Text("The rule behind this finding is no longer in force here."), code="rule_retired")
+    finding.resolved_by, finding.resolved_at, finding.reason = None, None, ""
+    change = _move(finding, reason, state=FindingState.NEW, resolution="")
+    start_run(study, by=by)  # runs do not follow a closed finding, and its data may have changed since
+    return change
+
+
+def _require(reason: str) -> None:
+    if not reason.strip():
+        raise InputError(Text("Give the reason."), field="reason")
+
+
+def _close(finding: Finding, resolution: Resolution, by: Actor, reason: str) -> Change[Finding]:
+    _require(reason)
     if not finding.is_open:
         raise ConflictError(Text("This finding is already resolved."), code="state")
     finding.resolved_by, finding.resolved_at, finding.reason = by, timezone.now(), reason
-    return _move(finding, state=FindingState.RESOLVED, resolution=Resolution.WAIVED)
+    return _move(finding, reason, state=FindingState.RESOLVED, resolution=resolution)
 
 
-def _move(finding: Finding, **values: Any) -> Change[Finding]:
+def _move(finding: Finding, reason: str, **values: Any) -> Change[Finding]:
     before = {name: getattr(finding, name) for name in values}
     for name, value in values.items():
         setattr(finding, name, value)
     finding.save()
-    return Change(finding, finding, before, {**values, "value": finding.value}, finding.reason)
+    about = {
+        "subject": finding.subject,
+        "event": finding.event,
+        "form": finding.form,
+        "instance": finding.instance or None,
+        "variable": finding.field,
+        "check": finding.check_name,
+        "value": finding.value,
+        "gap": finding.gap,
+    }
+    return Change(finding, finding, before, values | about, reason)

@@ -13,15 +13,16 @@ from core.errors import ConflictError
 from core.models import Job, Study
 from core.roles import Permission
 from core.text import Text
+from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.domain.reconcile import reconcile
-from cra_agent.engine.outcomes import Evaluation, Failure
+from cra_agent.engine.outcomes import Evaluation, Failure, Target
 from cra_agent.listing import masked
 from cra_agent.models import Finding, QcRun, RuleVersion, Source
 from cra_agent.selectors.findings import is_current, stored_findings, totals
 
 BATCH = 500
-DESCRIPTION = ["site", "rule_class", "severity", "value", "message", "rule_version", "evidence", "rechecked"]
+DESCRIPTION = ["site", "rule_class", "severity", "value", "message", "rule_version", "evidence", "gap"]
 LIFE = ["state", "opened_at", "resolution", "resolved_at", "resolved_by", "reason"]
 
 
@@ -45,6 +46,7 @@ def apply_run(
     by: Actor,
     run: QcRun,
     evaluation: Evaluation,
+    gaps: Mapping[Target, Gap],
     source: Source,
     versions: Sequence[RuleVersion],
     as_of: datetime,
@@ -55,7 +57,7 @@ def apply_run(
     before, now = totals(study), timezone.now()
     version_of = {version.rule.code: version.pk for version in versions}
     evidence_of = cache(lambda failure: _evidence(failure, version_of))
-    changes = reconcile(evaluation, stored_findings(study), evidence_of)
+    changes = reconcile(evaluation, gaps, stored_findings(study), evidence_of)
 
     def store(failures: list[Failure], columns: list[str]) -> list[int]:
         findings = [
@@ -69,10 +71,9 @@ def apply_run(
         return [finding.pk for finding in findings]
 
     opened, refreshed = store(changes.opened, DESCRIPTION + LIFE), store(changes.refreshed, DESCRIPTION)
-    _update(
-        changes.cleared, state=FindingState.RESOLVED, resolution=Resolution.CLEARED, resolved_at=now, rechecked=True
-    )
-    _update(changes.unchecked, rechecked=False)
+    _update(changes.cleared, state=FindingState.RESOLVED, resolution=Resolution.CLEARED, resolved_at=now, gap="")
+    for gap in set(changes.unchecked.values()):
+        _update([pk for pk, its_gap in changes.unchecked.items() if its_gap == gap], gap=gap)
 
     run.finished_at, run.as_of, run.source_revision = now, as_of, source.revision
     run.rule_versions, run.counts = list(version_of.values()), dict(evaluation.counts)
@@ -80,7 +81,7 @@ def apply_run(
     run.stored_unevaluated = [{**entry._asdict(), "reason": entry.reason.to_json()} for entry in evaluation.unevaluated]
     run.save()
     announce(run)
-    ids = {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": changes.unchecked}
+    ids = {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": [*changes.unchecked]}
     return Change(True, run, before, totals(study) | {f"findings_{name}": ids[name] for name in ids if ids[name]})
 
 

@@ -10,44 +10,39 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.actions.members import record_export
-from core.language import reader_language
-from core.views.support import download
-from cra_agent import listing
-from cra_agent.actions.findings import confirm_finding, waive_finding
+from cra_agent import downloads
+from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_finding, withdraw_finding
 from cra_agent.api.studies import StudyView
+from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState
 from cra_agent.forms import FindingFilter
 from cra_agent.models import Finding
-from cra_agent.selectors.findings import findings, last_done_run
+from cra_agent.selectors.data import design_of
+from cra_agent.selectors.findings import findings
 
 FILTERS = [OpenApiParameter(name) for name in FindingFilter().fields]
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reopen_finding}
 
 
 class FindingSerializer(serializers.Serializer[Finding]):
     def get_fields(self) -> dict[str, Any]:
         texts = ("subject", "form", "field", "check", "class", "severity", "value", "message")
+        optional = ("event", "site", "resolution", "value_label", "note")
         return {
             "id": serializers.IntegerField(),
             **{name: serializers.CharField() for name in texts},
-            **{name: serializers.CharField(allow_null=True) for name in ("event", "site", "resolution")},
+            **{name: serializers.CharField(allow_null=True) for name in optional},
             "instance": serializers.IntegerField(allow_null=True),
             "state": serializers.ChoiceField([state.value for state in FindingState]),
             "rechecked": serializers.BooleanField(help_text="False while the last run had no answer for it."),
+            "gap": serializers.ChoiceField([gap.value for gap in Gap], allow_null=True, help_text="Why it had none."),
         }
 
     def to_representation(self, finding: Finding) -> dict[str, Any]:
-        return {
-            "id": finding.pk,
-            **listing.finding_row(finding.failure, reader_language()),
-            "state": finding.state,
-            "resolution": finding.resolution or None,
-            "rechecked": finding.rechecked,
-        }
+        return downloads.finding_row(finding, self.context["design"])
 
 
-class WaiverSerializer(serializers.Serializer[Any]):
+class ReasonSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=2000)
 
 
@@ -60,7 +55,10 @@ class FindingView(StudyView):
             raise serializers.ValidationError(
                 {name: [str(error) for error in errors] for name, errors in asked.errors.items()}
             )
-        return {name: value for name, value in asked.cleaned_data.items() if value}
+        return asked.chosen
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"design": design_of(self.workspace) if "pk" in self.kwargs else None}
 
     def get_queryset(self) -> QuerySet[Finding]:
         return findings(self.workspace, **self.filters())
@@ -77,20 +75,23 @@ class Findings(ListModelMixin, FindingView):
 
 class OneFinding(FindingView):
     def get(self, request: Request, **kwargs: int) -> Response:
-        return Response(FindingSerializer(self.finding()).data)
+        return Response(self.get_serializer(self.finding()).data)
 
 
 class Confirm(FindingView):
     @extend_schema(request=None)
     def post(self, request: Request, **kwargs: int) -> Response:
-        return Response(FindingSerializer(confirm_finding(self.workspace, by=self.user, finding=self.finding())).data)
+        return Response(self.get_serializer(confirm_finding(self.workspace, by=self.user, finding=self.finding())).data)
 
 
-class Waive(FindingView):
-    @extend_schema(request=WaiverSerializer)
+class Decide(FindingView):
+    decision = "waive"
+
+    @extend_schema(request=ReasonSerializer)
     def post(self, request: Request, **kwargs: int) -> Response:
-        waived = waive_finding(self.workspace, by=self.user, finding=self.finding(), **self.valid(WaiverSerializer))
-        return Response(FindingSerializer(waived).data)
+        decide = DECISIONS[self.decision]
+        decided = decide(self.workspace, by=self.user, finding=self.finding(), **self.valid(ReasonSerializer))
+        return Response(self.get_serializer(decided).data)
 
 
 class Export(FindingView):
@@ -98,17 +99,4 @@ class Export(FindingView):
 
     @extend_schema(parameters=FILTERS, responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponse:
-        rows = list(map(FindingSerializer().to_representation, self.get_queryset()))
-        if self.extension == "csv":
-            content, content_type = listing.to_csv(rows), "text/csv; charset=utf-8"
-        else:
-            run = last_done_run(self.workspace)
-            unevaluated = (
-                [listing.unevaluated_row(entry, reader_language()) for entry in run.unevaluated] if run else []
-            )
-            content = listing.to_xlsx(rows, unevaluated=unevaluated, language=reader_language())
-            content_type = XLSX
-        record_export(self.workspace, by=self.user, file=f"findings.{self.extension}", rows=len(rows), **self.filters())
-        return download(
-            content, filename=f"{self.workspace.name[:80]} findings.{self.extension}", content_type=content_type
-        )
+        return downloads.findings_file(self.workspace, by=self.user, extension=self.extension, filters=self.filters())

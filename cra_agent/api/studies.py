@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin
@@ -29,12 +30,12 @@ class StudySerializer(serializers.Serializer[Study]):
 
     def validate_time_zone(self, name: str) -> str:
         if name not in dict(time_zones()):
-            raise serializers.ValidationError("Give an IANA time zone, such as Asia/Shanghai.")
+            raise serializers.ValidationError(_("Give an IANA time zone, such as Asia/Shanghai."))
         return name
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if self.initial_data.get("redcap_url") or self.initial_data.get("redcap_token"):
-            raise serializers.ValidationError({"redcap_url": "This version reads REDCap's files, not its API."})
+            raise serializers.ValidationError({"redcap_url": _("This version reads REDCap's files, not its API.")})
         return attrs
 
 

@@ -143,7 +143,7 @@ RULES = """\
   field: ae_serious
   when: "[ae_admitted] = '1'"
   require: "[ae_serious] = '1'"
-  message: An adverse event that led to an admission meets a criterion of seriousness.
+  message: An adverse event that led to an admission must be marked serious.
 - id: ends-after-onset
   class: adverse_event
   severity: warning

@@ -3,10 +3,11 @@ from django.utils import timezone
 
 from core.audit import SYSTEM
 from core.models import Study
+from cra_agent.actions.data import store_upload
 from cra_agent.actions.runs import start_run
 from cra_agent.actions.studies import create_study
 from cra_agent.demo.trial import MISSING_CODES, demo_files
-from cra_agent.uploads import import_files
+from cra_agent.uploads import read_upload
 
 
 @transaction.atomic
@@ -15,5 +16,6 @@ def load_demo_study() -> None:
     if Study.objects.filter(is_demo=True).exists():
         return
     study = create_study(by=SYSTEM, name="Demo trial (synthetic data)", is_demo=True)
-    import_files(study, by=SYSTEM, files=demo_files(timezone.localdate()), missing_codes=MISSING_CODES)
+    upload = read_upload(study, by=SYSTEM, files=demo_files(timezone.localdate()), missing_codes=MISSING_CODES)
+    store_upload(study, by=SYSTEM, upload=upload)
     start_run(study, by=SYSTEM)

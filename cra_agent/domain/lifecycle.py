@@ -1,4 +1,4 @@
-"""The states of a finding. `reconcile` holds what a run does to them; people confirm, waive and withdraw."""
+"""The states of a finding. `reconcile` holds what a run does to them; people confirm, close and reopen."""
 
 from enum import StrEnum, auto
 
@@ -14,7 +14,7 @@ class FindingState(StrEnum):
 class Resolution(StrEnum):
     CLEARED = auto()  # the data now passes
     WAIVED = auto()  # a person accepted the data as it is
-    WITHDRAWN = auto()  # its rule no longer asks
+    WITHDRAWN = auto()  # its rule no longer asks, or a person confirmed that its row or check is gone
 
 
 OPEN = (FindingState.NEW, FindingState.CONFIRMED)
@@ -25,5 +25,7 @@ TITLES: dict[str, Text] = {
     FindingState.RESOLVED: Text("Resolved"),
     Resolution.CLEARED: Text("Corrected"),
     Resolution.WAIVED: Text("Waived"),
-    Resolution.WITHDRAWN: Text("Rule withdrawn"),
+    Resolution.WITHDRAWN: Text("Withdrawn"),
 }
+# What a list can be filtered by, besides one state.
+SELECTIONS = {"open": Text("Open"), "unchecked": Text("Not rechecked"), "all": Text("All")}

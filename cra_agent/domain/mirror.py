@@ -1,7 +1,7 @@
 """Between the engine's rows and their stored form: a key, and the row's filled cells as JSON text."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -21,6 +21,26 @@ class StoredRow(NamedTuple):
     key: RowKey
     cells: str
     digest: str
+
+    @property
+    def is_empty(self) -> bool:
+        return self.cells == "{}"
+
+
+class Difference(NamedTuple):
+    added: list[StoredRow]
+    changed: list[StoredRow]
+    removed: list[RowKey]
+
+
+def compare(digests: Mapping[RowKey, str], rows: Sequence[StoredRow]) -> Difference:
+    """How new rows differ from the stored ones, which have these digests."""
+    keys = {row.key for row in rows}
+    return Difference(
+        added=[row for row in rows if row.key not in digests],
+        changed=[row for row in rows if digests.get(row.key, row.digest) != row.digest],
+        removed=[key for key in digests if key not in keys],
+    )
 
 
 def value_columns(rows: pl.DataFrame, record_id: str) -> list[str]:

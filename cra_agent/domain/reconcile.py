@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import OPEN, Resolution
 from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target
 
@@ -15,7 +16,7 @@ class Stored(NamedTuple):
     state: str
     resolution: str
     evidence: str
-    rechecked: bool
+    gap: str
     site: str
     message: dict[str, Any]
 
@@ -25,11 +26,14 @@ class Changes:
     opened: list[Failure] = field(default_factory=list)  # for the first time, or again
     refreshed: list[Failure] = field(default_factory=list)  # still open, with something new to show
     cleared: list[int] = field(default_factory=list)
-    unchecked: list[int] = field(default_factory=list)
+    unchecked: dict[int, Gap] = field(default_factory=dict)
 
 
 def reconcile(
-    evaluation: Evaluation, stored: Mapping[Target, Stored], evidence_of: Callable[[Failure], str]
+    evaluation: Evaluation,
+    gaps: Mapping[Target, Gap],
+    stored: Mapping[Target, Stored],
+    evidence_of: Callable[[Failure], str],
 ) -> Changes:
     """Only a pass, or a check that is known not to apply, resolves a finding. No answer leaves it open."""
     changes = Changes()
@@ -37,7 +41,7 @@ def reconcile(
         known = stored.get(failure.target)
         same = known is not None and known.evidence == evidence_of(failure)
         if known is not None and known.state in OPEN:
-            shown = known.rechecked and (known.site, known.message) == (failure.site, failure.message.to_json())
+            shown = not known.gap and (known.site, known.message) == (failure.site, failure.message.to_json())
             if not (same and shown):
                 changes.refreshed.append(failure)
         elif not (known is not None and known.resolution == Resolution.WAIVED and same):
@@ -48,6 +52,6 @@ def reconcile(
             continue
         if evaluation.watched.get(target) in CLEARING:
             changes.cleared.append(known.id)
-        elif known.rechecked:
-            changes.unchecked.append(known.id)
+        elif target in gaps and gaps[target] != known.gap:
+            changes.unchecked[known.id] = gaps[target]
     return changes

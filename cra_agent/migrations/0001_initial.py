@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ("counts", models.JSONField(default=dict)),
                 ("files", models.JSONField(default=dict)),
                 ("notes", models.JSONField(default=list)),
+                ("losses", models.JSONField(default=list)),
                 ("data_at", models.DateTimeField(null=True)),
                 (
                     "study",
@@ -158,7 +159,7 @@ class Migration(migrations.Migration):
                 ("message", models.JSONField()),
                 ("evidence", models.CharField(max_length=64)),
                 ("state", models.CharField(default="new", max_length=10)),
-                ("rechecked", models.BooleanField(default=True)),
+                ("gap", models.CharField(blank=True, max_length=20)),
                 ("opened_at", models.DateTimeField()),
                 ("resolution", models.CharField(blank=True, max_length=10)),
                 ("resolved_at", models.DateTimeField(null=True)),

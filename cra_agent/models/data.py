@@ -16,6 +16,7 @@ class Source(models.Model):
     counts = models.JSONField(default=dict)  # fields, forms, subjects, rows
     files = models.JSONField(default=dict)  # kind to name, size and SHA-256
     notes = models.JSONField(default=list)
+    losses = models.JSONField(default=list)  # what it took away
     data_at = models.DateTimeField(null=True)  # when records last came
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ from django.db.models import Q
 from core.models import Job, Study, User
 from core.text import Text
 from cra_agent.domain import health
+from cra_agent.domain.gaps import GONE
 from cra_agent.domain.lifecycle import OPEN, FindingState
 from cra_agent.engine.outcomes import Failure, Outcome, Target, Unevaluated
 from cra_agent.models.rules import RuleVersion
@@ -68,7 +69,7 @@ class Finding(models.Model):
     evidence = models.CharField(max_length=64)  # a keyed hash of what failed, which tells when a waiver has lapsed
 
     state = models.CharField(max_length=10, default=FindingState.NEW.value)
-    rechecked = models.BooleanField(default=True)  # false while the last run had no answer for it
+    gap = models.CharField(max_length=20, blank=True)  # why the last run had no answer for it, if it had none
     opened_at = models.DateTimeField()
     resolution = models.CharField(max_length=10, blank=True)
     resolved_at = models.DateTimeField(null=True)
@@ -98,6 +99,14 @@ class Finding(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in OPEN
+
+    @property
+    def is_gone(self) -> bool:
+        return self.gap in GONE
+
+    @property
+    def is_closed_by_hand(self) -> bool:
+        return bool(self.reason)
 
     @property
     def failure(self) -> Failure:

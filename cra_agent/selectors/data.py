@@ -28,6 +28,15 @@ def rows_of(source: Source) -> pl.DataFrame | None:
     return pl.concat(parts) if parts else None
 
 
+def stored_rows(study: Study) -> tuple[dict[mirror.RowKey, int], dict[mirror.RowKey, str]]:
+    """The id and the digest of each row."""
+    ids, digests = {}, {}
+    for pk, digest, *parts in study.records.values_list("pk", "digest", *mirror.RowKey._fields):
+        key = mirror.RowKey(*parts)
+        ids[key], digests[key] = pk, digest
+    return ids, digests
+
+
 def variables(design: Design | None, *, search: str = "", form: str = "") -> list[Field]:
     words = search.casefold().split()
     return [

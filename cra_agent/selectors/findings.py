@@ -14,12 +14,15 @@ from cra_agent.models import Finding, QcRun, Source
 from cra_agent.selectors.rules import approved_rules
 
 COLUMNS = {"check": "check_name", "class": "rule_class"}
+UNCHECKED = Q(state__in=OPEN) & ~Q(gap="")
 
 
 def findings(study: Study, *, state: str = "", search: str = "", **exact: Any) -> QuerySet[Finding]:
-    """The most severe first, then by subject. `state` may also be "open" or "all"; an empty filter selects all."""
+    """The most severe first, then by subject. `state` may also be one of `SELECTIONS`; an empty filter is none."""
     rows = study.findings.filter(**{COLUMNS.get(name, name): value for name, value in exact.items() if value})
-    if state not in ("", "all"):
+    if state == "unchecked":
+        rows = rows.filter(UNCHECKED)
+    elif state not in ("", "all"):
         rows = rows.filter(state__in=OPEN if state == "open" else [state])
     if search:
         rows = rows.filter(Q(subject__icontains=search) | Q(field__icontains=search) | Q(check_name__icontains=search))
@@ -37,6 +40,7 @@ def totals(study: Study) -> dict[str, int]:
     return study.findings.aggregate(
         open=Count("pk", filter=is_open),
         critical=Count("pk", filter=is_open & Q(severity=Severity.CRITICAL)),
+        unchecked=Count("pk", filter=UNCHECKED),
         resolved=Count("pk", filter=~is_open),
     )
 
@@ -57,6 +61,11 @@ def stored_findings(study: Study) -> dict[Target, Stored]:
     return {Target(*row[:size]): Stored(*row[size:]) for row in rows}
 
 
+def open_values(study: Study) -> dict[Target, str]:
+    rows = study.findings.filter(state__in=OPEN).values_list("value", *Finding.KEY)
+    return {Target(*key): value for value, *key in rows}
+
+
 def runs(study: Study) -> QuerySet[QcRun]:
     return study.runs.select_related("job").order_by("-pk")
 
@@ -73,4 +82,7 @@ def is_current(study: Study, source_revision: int | None, version_ids: Sequence[
 
 def health_of(study: Study) -> int | None:
     run = last_done_run(study)
-    return health.health(run.counts, open_critical=totals(study)["critical"]) if run else None
+    if run is None:
+        return None
+    found = totals(study)
+    return health.health(run.counts, open_critical=found["critical"], open_unchecked=found["unchecked"])

@@ -1,24 +1,18 @@
 """REDCap's names, in the words that the study team sees on its own forms."""
 
-from html import unescape
-
 from django import template
-from django.utils.html import strip_tags
 
 from core.language import say
+from cra_agent import wording
+from cra_agent.domain import gaps
 from cra_agent.domain.lifecycle import TITLES
 from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.design import Design, Field
-from cra_agent.forms import RULE_CLASSES, SEVERITIES
 from cra_agent.models import Finding
 
 register = template.Library()
-
-
-@register.filter
-def plain(label: str) -> str:
-    """REDCap labels may hold HTML. The result is ordinary text, which the template escapes."""
-    return " ".join(unescape(strip_tags(label)).split())
+register.filter(wording.plain)
+register.filter(wording.value_label)
 
 
 @register.filter
@@ -56,10 +50,15 @@ def state_title(finding: Finding) -> str:
 
 
 @register.filter
+def gap_note(finding: Finding) -> str:
+    return say(gaps.WORDING[finding.gap])
+
+
+@register.filter
 def severity_title(severity: str) -> str:
-    return str(SEVERITIES[severity])
+    return say(wording.SEVERITIES[severity])
 
 
 @register.filter
 def class_title(rule_class: str) -> str:
-    return str(RULE_CLASSES[rule_class])
+    return say(wording.RULE_CLASSES[rule_class])

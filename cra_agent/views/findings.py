@@ -3,16 +3,14 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from core.models import Study
-from core.views.support import Request, page_of, posted, refusals_shown_on, workspace_or_404
-from cra_agent.actions.findings import confirm_finding, waive_finding
-from cra_agent.forms import SEVERITIES, STATES, FindingFilter, WaiverForm
+from core.views.support import Request, page_of, workspace_or_404
+from cra_agent import downloads
+from cra_agent.forms import SEVERITIES, STATES, FindingFilter
 from cra_agent.selectors import findings as selectors
 from cra_agent.selectors.data import design_of
 from cra_agent.templatetags.studies import check_title, event_title, form_title
@@ -22,9 +20,7 @@ from cra_agent.views.support import run_context, study_page
 @require_safe
 def findings(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
-    asked = FindingFilter(request.GET)
-    asked.is_valid()  # a filter that cannot be read is left out
-    filters = {"state": "open"} | {name: value for name, value in asked.cleaned_data.items() if value}
+    filters = {"state": "open"} | FindingFilter(request.GET).chosen
     return study_page(
         request,
         study,
@@ -62,23 +58,10 @@ def _menus(study: Study, filters: dict[str, str]) -> list[dict[str, Any]]:
     return menus
 
 
-def finding(request: Request, pk: int, finding_id: int) -> HttpResponse:
-    study = workspace_or_404(request, Study, pk)
-    shown = get_object_or_404(study.findings, pk=finding_id)
-    form = WaiverForm(posted(request))
-    if form.is_valid():
-        with refusals_shown_on(form):
-            waive_finding(study, by=request.user, finding=shown, **form.cleaned_data)
-            messages.success(request, _("The finding is waived. It comes back only if the value or the rule changes."))
-            return redirect(request.path)
-    return study_page(request, study, "finding", finding=shown, form=form)
-
-
-@require_POST
-def confirm(request: Request, pk: int, finding_id: int) -> HttpResponse:
-    study = workspace_or_404(request, Study, pk)
-    confirm_finding(study, by=request.user, finding=get_object_or_404(study.findings, pk=finding_id))
-    return redirect("studies:finding", pk, finding_id)
+@require_safe
+def export(request: Request, pk: int, extension: str) -> HttpResponse:
+    study, filters = workspace_or_404(request, Study, pk), FindingFilter(request.GET).chosen
+    return downloads.findings_file(study, by=request.user, extension=extension, filters=filters)
 
 
 @require_safe
@@ -86,4 +69,5 @@ def unevaluated(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
     context = run_context(study)
     entries = context["done_run"].unevaluated if context["done_run"] else []
-    return study_page(request, study, "unevaluated", page=page_of(request, entries), **context)
+    page = page_of(request, entries)
+    return study_page(request, study, "unevaluated", page=page, totals=selectors.totals(study), **context)

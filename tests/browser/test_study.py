@@ -35,9 +35,13 @@ def test_a_newcomer_goes_from_the_first_link_to_a_resolved_finding(page, install
     assert len(Path(download.value.path()).read_text(encoding="utf-8-sig").splitlines()) == 2
 
     page.get_by_role("link", name="Data", exact=True).click()
-    choose(page, "Records", records("007,21,,70", "008,40,,999"))
+    choose(page, "Records", "record_id,age,pulse\n007,21,70\n008,40,999\n")
+    page.get_by_role("button", name="Upload and check").click()
+    expect(page.locator("#upload-problem")).to_contain_text("phone")
+    page.get_by_label("Replace the stored data anyway").check()
     page.get_by_role("button", name="Upload and check").click()
     expect(rows).to_have_count(1)
+    expect(page.get_by_text("Stored. Fields: 4")).to_be_visible()
     page.get_by_role("link", name="Resolved").click()
     expect(rows).to_contain_text("Corrected")
 
@@ -45,3 +49,7 @@ def test_a_newcomer_goes_from_the_first_link_to_a_resolved_finding(page, install
     page.set_viewport_size({"width": 375, "height": 740})
     expect(rows).to_contain_text("已更正")
     assert page.locator("html").evaluate("root => root.scrollWidth") <= 375
+    expect(rows).to_be_in_viewport()
+    expect(page.locator("[name=severity]")).to_be_hidden()
+    page.get_by_role("button", name="筛选").click()
+    expect(page.locator("[name=severity]")).to_be_visible()

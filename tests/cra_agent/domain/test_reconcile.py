@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.text import Text
+from cra_agent.domain.gaps import Gap
 from cra_agent.domain.health import health, pass_rate
 from cra_agent.domain.reconcile import Changes, Stored, reconcile
 from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target
@@ -18,16 +19,18 @@ def evaluation_of(outcome, value):
 
 def applied(finding, changes):
     for failure in changes.opened:
-        finding = Stored(1, "new", "", failure.value, True, "", MESSAGE.to_json())
+        finding = Stored(1, "new", "", failure.value, "", "", MESSAGE.to_json())
     for failure in changes.refreshed:
-        finding = finding._replace(evidence=failure.value, rechecked=True)
+        finding = finding._replace(evidence=failure.value, gap="")
     if changes.cleared:
         finding = finding._replace(state="resolved", resolution="cleared")
-    return finding._replace(rechecked=False) if changes.unchecked else finding
+    return finding._replace(gap=changes.unchecked[1]) if changes.unchecked else finding
 
 
 def changes_for(finding, outcome, value):
-    return reconcile(evaluation_of(outcome, value), {TARGET: finding} if finding else {}, lambda failure: failure.value)
+    gaps = {None: {TARGET: Gap.ROW_GONE}, Outcome.UNKNOWN: {TARGET: Gap.BLANK}, Outcome.ERROR: {TARGET: Gap.UNDECIDED}}
+    stored = {TARGET: finding} if finding else {}
+    return reconcile(evaluation_of(outcome, value), gaps.get(outcome, {}), stored, lambda failure: failure.value)
 
 
 @settings(derandomize=True, max_examples=200)
@@ -59,4 +62,9 @@ def test_any_history_of_runs_and_waivers_keeps_the_promises(history):
     ],
 )
 def test_health_never_counts_the_unevaluated_as_passed(counts, critical, rate, score):
-    assert (pass_rate(counts), health(counts, open_critical=critical)) == (rate, score)
+    assert (pass_rate(counts), health(counts, open_critical=critical, open_unchecked=0)) == (rate, score)
+
+
+@pytest.mark.parametrize(("counts", "score"), [({}, 0), ({"pass": 3}, 75), ({"pass": 99_999}, 99)])
+def test_an_open_finding_with_no_answer_lowers_the_health(counts, score):
+    assert health(counts, open_critical=0, open_unchecked=1) == score

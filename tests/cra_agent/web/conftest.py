@@ -76,3 +76,8 @@ def api(study, pi, api_as, run_jobs):
 @pytest.fixture
 def api_for(study, api_as, make_user, run_jobs):
     return lambda role: StudyApi(api_as(make_user(role, member_of=study, role=role)), study, run_jobs)
+
+
+@pytest.fixture
+def page(study, pi, browser_as):
+    return lambda route: browser_as(pi).get(f"/studies/{study.pk}/{route}").text

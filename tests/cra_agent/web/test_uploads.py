@@ -67,6 +67,16 @@ def test_a_bad_upload_names_its_cause_and_changes_nothing(api, files, cause):
     assert (list(Record.objects.values()), AuditEvent.objects.count()) == before
 
 
+def test_a_misspelt_or_repeated_part_is_refused_by_name(api):
+    misspelt = api.upload(dictionary=DICTIONARY, recods=records("1,40,,"))
+    assert (misspelt.status_code, misspelt.json()["field"]) == (400, "recods")
+    assert "“recods”" in misspelt.json()["detail"]
+    assert api.upload({"encodng": "gb18030"}, dictionary=DICTIONARY).json()["field"] == "encodng"
+    twice = [as_files(records=records(row))["records"] for row in ("1,40,,", "2,40,,")]
+    assert api.upload({"records": twice}, dictionary=DICTIONARY).json()["field"] == "records"
+    assert api.get("variables/").json()["count"] == 0
+
+
 def test_what_is_not_uploaded_again_is_kept(api):
     api.upload({"missing_codes": "UNK, NASK"}, dictionary=DICTIONARY)
     api.upload(records=records("1,UNK,,", "2,105,,"))

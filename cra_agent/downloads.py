@@ -1,0 +1,73 @@
+"""A study's findings as the API gives them, and the same rows as a CSV or Excel file."""
+
+from typing import Any
+
+from django.http import HttpResponse
+
+from core.actions.members import record_export
+from core.audit import Actor
+from core.language import reader_language, say
+from core.models import Study
+from core.text import Text
+from core.views.support import download
+from cra_agent import audit_terms, listing
+from cra_agent.domain import gaps
+from cra_agent.engine.design import Design
+from cra_agent.models import Finding
+from cra_agent.selectors.data import design_of
+from cra_agent.selectors.findings import findings, last_done_run
+from cra_agent.wording import value_label
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+HEADINGS = audit_terms.KEYS | {
+    "id": Text("Finding id"),
+    "value_label": Text("Label of the value"),
+    "rechecked": Text("Rechecked"),
+    "note": Text("Why it was not rechecked"),
+    "reason": Text("Reason"),
+}
+
+
+def finding_row(finding: Finding, design: Design | None) -> dict[str, Any]:
+    return {
+        "id": finding.pk,
+        **listing.finding_row(finding.failure, reader_language()),
+        "value_label": value_label(finding.value, design and design.by_name.get(finding.field)) or None,
+        "state": finding.state,
+        "resolution": finding.resolution or None,
+        "rechecked": not finding.gap,
+        "gap": finding.gap or None,
+        "note": say(gaps.WORDING[finding.gap]) if finding.gap else None,
+    }
+
+
+def findings_file(study: Study, *, by: Actor, extension: str, filters: dict[str, str]) -> HttpResponse:
+    """In English the file keeps the API's keys and codes, which scripts read. Other languages get the pages' words."""
+    design, language = design_of(study), reader_language()
+    rows = [finding_row(finding, design) for finding in findings(study, **filters)]
+    for row in rows:
+        del row["gap"]  # the note says it
+    run = last_done_run(study)
+    unevaluated = [listing.unevaluated_row(entry, language) for entry in run.unevaluated] if run else []
+    headings = None
+    if language != "en":
+        headings = {key: say(heading) for key, heading in HEADINGS.items()}
+        _put_in_words([*rows, *unevaluated])
+    if extension == "csv":
+        content, content_type = listing.to_csv(rows, headings=headings), "text/csv; charset=utf-8"
+    else:
+        content = listing.to_xlsx(rows, unevaluated=unevaluated, language=language, headings=headings)
+        content_type = XLSX
+    record_export(study, by=by, file=f"findings.{extension}", rows=len(rows), **filters)
+    name = say(Text("%(study)s findings", study=study.name[:80]))
+    return download(content, filename=f"{name}.{extension}", content_type=content_type)
+
+
+def _put_in_words(rows: list[dict[str, Any]]) -> None:
+    words: dict[str, dict[Any, str]] = {
+        key: {code: say(title) for code, title in titles.items()} for key, titles in audit_terms.VALUES.items()
+    }
+    words["rechecked"] = {True: say(Text("Yes")), False: say(Text("No"))}
+    for row in rows:
+        for key in words.keys() & row.keys():
+            row[key] = words[key].get(row[key], row[key])

@@ -1,0 +1,63 @@
+"""One finding, and what a person can decide about it. The address carries the filters of the list that led here."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from core.models import Study
+from core.views.support import Request, posted, refusals_shown_on, workspace_or_404
+from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_finding, withdraw_finding
+from cra_agent.forms import ReasonForm
+from cra_agent.models import Finding
+from cra_agent.views.support import study_page
+
+
+class Decision(NamedTuple):
+    name: str
+    act: Callable[..., Any]
+    question: str
+    button: str
+    done: str
+
+
+def _decision_for(finding: Finding) -> Decision:
+    if not finding.is_open:
+        done = _("The finding is open again, and the data is being checked.")
+        return Decision("reopen", reopen_finding, _("Why should it be open again?"), _("Reopen the finding"), done)
+    done = _("The finding is closed. It comes back if the check fails again.")
+    if finding.is_gone:
+        question = _("Why was it removed from REDCap?")
+        return Decision("withdraw", withdraw_finding, question, _("Close the finding"), done)
+    question = _("Why is the data acceptable as it is?")
+    if finding.gap:
+        return Decision("waive-gap", waive_finding, question, _("Close the finding"), done)
+    done = _("The finding is waived. It comes back only if the value or the rule changes.")
+    return Decision("waive", waive_finding, question, _("Waive the finding"), done)
+
+
+def detail(request: Request, pk: int, finding_id: int) -> HttpResponse:
+    study = workspace_or_404(request, Study, pk)
+    finding = get_object_or_404(study.findings, pk=finding_id)
+    decision = _decision_for(finding)
+    form = ReasonForm(posted(request), question=decision.question)
+    if form.is_bound and request.POST.get("decision") != decision.name:  # or a second waiver would reopen it
+        form.add_error(None, _("The finding changed while this page was open. Nothing was done; look at it again."))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            decision.act(study, by=request.user, finding=finding, **form.cleaned_data)
+            messages.success(request, decision.done)
+            return redirect(request.get_full_path())
+    return study_page(request, study, "finding", finding=finding, form=form, decision=decision)
+
+
+@require_POST
+def confirm(request: Request, pk: int, finding_id: int) -> HttpResponse:
+    study = workspace_or_404(request, Study, pk)
+    confirm_finding(study, by=request.user, finding=get_object_or_404(study.findings, pk=finding_id))
+    return redirect(reverse("studies:finding", args=[pk, finding_id], query=request.GET))
