@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "llm",
     "protocol_agent",
     "cra_agent",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # no discovery, so other packages add no models to it
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -7,12 +7,14 @@ import protocol_agent.urls
 from core.consumers import NoSuchSocket
 from core.project import views
 from core.views import errors
+from protocol_agent.admin.site import site
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("", include("core.urls")),
     path("settings/model/", include("llm.urls")),
     path("library/", include((llm.knowledge.urls.pages, "library"))),
+    path("admin/", site.urls),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),

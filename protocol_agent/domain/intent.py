@@ -12,13 +12,18 @@ logger = logging.getLogger(__name__)
 
 def intent_by_rules(text: str, *, focus: str, rules: Iterable[IntentRule] = BUILT_IN_RULES) -> Intent | None:
     """The intent of the first rule that holds, or None to leave the message open for a model."""
+    rule = deciding_rule(text, focus=focus, rules=rules)
+    return Intent(rule.intent) if rule else None
+
+
+def deciding_rule(text: str, *, focus: str, rules: Iterable[IntentRule]) -> IntentRule | None:
     message = tidy(text)
     for rule in sorted(rules, key=attrgetter("priority")):
         if rule.only_in not in ("", focus):
             continue
         try:
             if _found(rule.pattern, message) and not _found(rule.unless, message):
-                return Intent(rule.intent)
+                return rule
         except (TimeoutError, MemoryError):
             # This rule might have held, so no later one may decide in its place.
             logger.warning("The intent rule %r ran out of time", rule.name)

@@ -13,6 +13,8 @@ from core.text import Text
 from protocol_agent.domain.stages import FIRST_STAGE, STAGES
 from protocol_agent.domain.vocabulary import WORD_LISTS, compiled, spelt_out
 
+MAX_NAME_LENGTH = 100
+MAX_PRIORITY = 1000
 MAX_PATTERN_LENGTH = 4000
 PATTERN_SECONDS = 0.25
 _MAX_SPELT_OUT = 200_000  # characters, with word lists and required repeats written out
@@ -30,11 +32,22 @@ class Intent(StrEnum):
     REVISE = "revise"
 
 
+INTENT_TITLES = {
+    Intent.CHAT: Text("A question or small talk"),
+    Intent.PROVIDE_INFO: Text("Facts for one stage"),
+    Intent.MULTI_STAGE_INPUT: Text("Facts for several stages"),
+    Intent.ASK_GUIDANCE: Text("A request for guidance"),
+    Intent.CONFIRM_SYNC: Text("A request to confirm"),
+    Intent.GENERATE: Text("A request for the document"),
+    Intent.REVISE: Text("A change of mind"),
+}
+
+
 @dataclass(frozen=True, kw_only=True)
 class IntentRule:
     """Holds when a line of `pattern` is found in the tidied message and no line of `unless` is."""
 
-    name: str
+    name: str  # of a built-in rule, a code that never changes: edits are stored under it
     intent: Intent
     pattern: str
     unless: str = ""
@@ -42,28 +55,40 @@ class IntentRule:
     only_in: str = ""  # a stage code: the rule applies only while that stage has the focus
 
 
-def check_rule(rule: IntentRule) -> None:
-    if not rule.name.strip():
-        raise InputError(Text("Give the rule a name."))
+def check_rule(rule: IntentRule, *, timed: bool = True) -> None:
+    """When `timed`, the patterns are also run on awkward messages."""
+    if not rule.name.strip() or len(rule.name) > MAX_NAME_LENGTH:
+        raise InputError(
+            Text("Give the rule a name of at most %(count)s characters.", count=MAX_NAME_LENGTH), field="name"
+        )
     if rule.intent not in list(Intent):
-        raise InputError(Text("“%(intent)s” is not an intent.", intent=rule.intent))
+        raise InputError(Text("“%(intent)s” is not an intent.", intent=rule.intent), field="intent")
+    if not 0 <= rule.priority <= MAX_PRIORITY:
+        raise InputError(Text("Give a whole number from 0 to %(most)s.", most=MAX_PRIORITY), field="priority")
     if rule.only_in and rule.only_in not in STAGES:
-        raise InputError(Text("“%(stage)s” is not a stage.", stage=rule.only_in))
+        raise InputError(Text("“%(stage)s” is not a stage.", stage=rule.only_in), field="only_in")
     if not rule.pattern.strip():
-        raise InputError(Text("Give the rule a pattern."))
-    for pattern in (rule.pattern, rule.unless):
-        if len(pattern) > MAX_PATTERN_LENGTH:
-            raise InputError(Text("A pattern can have at most %(count)s characters.", count=MAX_PATTERN_LENGTH))
-        # Line by line to name the one at fault, then together as they are run.
-        for line in filter(str.strip, (*pattern.splitlines(), pattern)):
-            _check_line(line)
+        raise InputError(Text("Give the rule a pattern."), field="pattern")
+    for field, pattern in (("pattern", rule.pattern), ("unless", rule.unless)):
+        try:
+            _check_pattern(pattern, timed)
+        except InputError as error:
+            raise InputError(error.reason, field=field) from error
 
 
-def _check_line(line: str) -> None:
+def _check_pattern(pattern: str, timed: bool) -> None:
+    if len(pattern) > MAX_PATTERN_LENGTH:
+        raise InputError(Text("A pattern can have at most %(count)s characters.", count=MAX_PATTERN_LENGTH))
+    # Line by line to name the one at fault, then together as they are run.
+    for line in filter(str.strip, (*pattern.splitlines(), pattern) if timed else (pattern,)):
+        _check_line(line, _AWKWARD_MESSAGES if timed else ())
+
+
+def _check_line(line: str, messages: tuple[str, ...]) -> None:
     try:
         _check_size(line)
         expression = compiled(line)
-        for message in _AWKWARD_MESSAGES:
+        for message in messages:
             expression.search(message, timeout=PATTERN_SECONDS)
     except KeyError as error:
         names = ", ".join(WORD_LISTS)
@@ -96,7 +121,7 @@ _ONLY_ASKING = r"^(?!.*{can_you}).*{asking}"
 
 BUILT_IN_RULES = (
     IntentRule(
-        name="Asks for the protocol document",
+        name="generate",
         intent=Intent.GENERATE,
         priority=10,
         pattern=_lines(
@@ -121,7 +146,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="Confirms the stage",
+        name="confirm",
         intent=Intent.CONFIRM_SYNC,
         priority=20,
         pattern=_lines(
@@ -143,7 +168,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="Asks what comes next or what is missing",
+        name="guidance",
         intent=Intent.ASK_GUIDANCE,
         priority=30,
         pattern=_lines(
@@ -166,7 +191,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="Puts off confirming or generating",
+        name="put-off",
         intent=Intent.CHAT,
         priority=40,
         pattern=_lines(
@@ -178,7 +203,7 @@ BUILT_IN_RULES = (
         unless=r"(?<!再|要|想|得|需)(?:{change})[成为]|\bchange [^,.;]{1,40} to\b",
     ),
     IntentRule(
-        name="Changes, removes or adds something",
+        name="revise",
         intent=Intent.REVISE,
         priority=50,
         pattern=_lines(
@@ -199,7 +224,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="States the research question as a question",
+        name="research-question",
         intent=Intent.PROVIDE_INFO,
         priority=60,
         only_in=FIRST_STAGE,
@@ -212,7 +237,7 @@ BUILT_IN_RULES = (
         unless=r"\b(?:you|pico|sample size|bias|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏倚|盲法|这个(?:问题|题目|选题|课题)",
     ),
     IntentRule(
-        name="Asks a question",
+        name="question",
         intent=Intent.CHAT,
         priority=70,
         pattern=_lines(
@@ -226,7 +251,7 @@ BUILT_IN_RULES = (
         unless=r"{question_fact}|\b(?:want|like|aim|plan|hope) to (?:know|find out|see|study|test|investigate) (?:whether|if)\b|想(?:研究|探讨|探索|看看?|观察|验证)",
     ),
     IntentRule(
-        name="Greets or thanks",
+        name="greeting",
         intent=Intent.CHAT,
         priority=80,
         pattern=_lines(
@@ -239,21 +264,21 @@ BUILT_IN_RULES = (
         unless=r"{pico_fact}|{design_fact}|{endpoint_fact}|\bto study\b|想做|想研究",
     ),
     IntentRule(
-        name="Gives the design and facts for another stage",
+        name="design-and-more",
         intent=Intent.MULTI_STAGE_INPUT,
         priority=90,
         pattern=r"^(?=.*{design_fact}).*(?:{pico_fact}|{endpoint_fact}|{size_fact}|{question_fact})",
         unless=r"\b(?:nobody|no one|(?:no|few|previous|existing|prior|published|earlier) (?:[a-z]{1,15} )?(?:stud|trial|rct|cohort))|没人做|没有类似|既往研究|已有研究|文献|\bpilot\b|预[实试]验",
     ),
     IntentRule(
-        name="Gives the sample size and facts for another stage",
+        name="size-and-more",
         intent=Intent.MULTI_STAGE_INPUT,
         priority=100,
         pattern=r"^(?=.*{size_fact}).*(?:{pico_fact}|{endpoint_fact}|{follow_up_fact}|{question_fact})",
         unless=r"\d ?%[^.;]{0,40}(?:\bvs\b|versus|placebo|usual care|安慰剂|对照)|(?:placebo|control|安慰剂|对照)[^,.;]{0,20}\d ?%",
     ),
     IntentRule(
-        name="Gives an endpoint and facts for another stage",
+        name="endpoint-and-more",
         intent=Intent.MULTI_STAGE_INPUT,
         priority=110,
         pattern=_lines(
@@ -263,7 +288,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="Steers to a stage",
+        name="steering",
         intent=Intent.ASK_GUIDANCE,
         priority=120,
         pattern=_lines(
@@ -272,7 +297,7 @@ BUILT_IN_RULES = (
         ),
     ),
     IntentRule(
-        name="States a fact",
+        name="fact",
         intent=Intent.PROVIDE_INFO,
         priority=130,
         pattern=_lines(
@@ -283,3 +308,18 @@ BUILT_IN_RULES = (
         unless=r"{confirm}{this}{end}|{document}{end}",
     ),
 )
+RULE_TITLES = {
+    "generate": Text("Asks for the protocol document"),
+    "confirm": Text("Confirms the stage"),
+    "guidance": Text("Asks what comes next or what is missing"),
+    "put-off": Text("Puts off confirming or generating"),
+    "revise": Text("Changes, removes or adds something"),
+    "research-question": Text("States the research question as a question"),
+    "question": Text("Asks a question"),
+    "greeting": Text("Greets or thanks"),
+    "design-and-more": Text("Gives the design and facts for another stage"),
+    "size-and-more": Text("Gives the sample size and facts for another stage"),
+    "endpoint-and-more": Text("Gives an endpoint and facts for another stage"),
+    "steering": Text("Steers to a stage"),
+    "fact": Text("States a fact"),
+}

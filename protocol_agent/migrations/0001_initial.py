@@ -32,6 +32,64 @@ class Migration(migrations.Migration):
             bases=("core.workspace",),
         ),
         migrations.CreateModel(
+            name="PlaybookVersion",
+            fields=[
+                ("revision", models.PositiveIntegerField(primary_key=True, serialize=False)),
+                ("part", models.CharField(max_length=10)),
+                ("key", models.CharField(max_length=100)),
+                ("number", models.PositiveIntegerField()),
+                ("edits", models.JSONField()),
+                ("changes", models.JSONField()),
+                ("restored_from", models.PositiveIntegerField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IntentRuleVersion",
+            fields=[],
+            options={
+                "verbose_name": "intent rule",
+                "verbose_name_plural": "intent rules",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("protocol_agent.playbookversion",),
+        ),
+        migrations.CreateModel(
+            name="PromptVersion",
+            fields=[],
+            options={
+                "verbose_name": "prompt",
+                "verbose_name_plural": "prompts",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("protocol_agent.playbookversion",),
+        ),
+        migrations.CreateModel(
+            name="StageVersion",
+            fields=[],
+            options={
+                "verbose_name": "stage",
+                "verbose_name_plural": "stages",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("protocol_agent.playbookversion",),
+        ),
+        migrations.CreateModel(
             name="Dismissal",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -54,14 +112,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("protocol", "point"), name="one_dismissal_per_point"),
-                    models.CheckConstraint(
-                        condition=models.Q(("reason", ""), _negated=True), name="dismissal_has_a_reason"
-                    ),
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Review",
@@ -105,18 +155,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("finished_at__isnull", True), ("state", "pending")),
-                            models.Q(models.Q(("state", "pending"), _negated=True), ("finished_at__isnull", False)),
-                            _connector="OR",
-                        ),
-                        name="ended_review_has_a_time",
-                    )
-                ],
-            },
         ),
         migrations.CreateModel(
             name="StageState",
@@ -144,23 +182,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("protocol", "stage"), name="one_state_per_stage"),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("confirmed__isnull", False), ("confirmed_at__isnull", False)),
-                            models.Q(
-                                ("confirmed__isnull", True),
-                                ("confirmed_at__isnull", True),
-                                ("confirmed_by__isnull", True),
-                            ),
-                            _connector="OR",
-                        ),
-                        name="confirmation_is_whole",
-                    ),
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Turn",
@@ -202,22 +223,71 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("protocol", "number"), name="one_turn_per_number"),
-                    models.CheckConstraint(
-                        condition=models.Q(("role", "assistant"), ("state", "done"), _connector="OR"),
-                        name="only_replies_wait_or_fail",
+        ),
+        migrations.AddConstraint(
+            model_name="playbookversion",
+            constraint=models.UniqueConstraint(
+                fields=("part", "key", "number"), name="one_playbook_version_per_number"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dismissal",
+            constraint=models.UniqueConstraint(fields=("protocol", "point"), name="one_dismissal_per_point"),
+        ),
+        migrations.AddConstraint(
+            model_name="dismissal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reason", ""), _negated=True), name="dismissal_has_a_reason"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("finished_at__isnull", True), ("state", "pending")),
+                    models.Q(models.Q(("state", "pending"), _negated=True), ("finished_at__isnull", False)),
+                    _connector="OR",
+                ),
+                name="ended_review_has_a_time",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="stagestate",
+            constraint=models.UniqueConstraint(fields=("protocol", "stage"), name="one_state_per_stage"),
+        ),
+        migrations.AddConstraint(
+            model_name="stagestate",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("confirmed__isnull", False), ("confirmed_at__isnull", False)),
+                    models.Q(
+                        ("confirmed__isnull", True), ("confirmed_at__isnull", True), ("confirmed_by__isnull", True)
                     ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("failure__isnull", False), ("state", "failed")),
-                            models.Q(models.Q(("state", "failed"), _negated=True), ("failure__isnull", True)),
-                            _connector="OR",
-                        ),
-                        name="failed_reply_says_why",
-                    ),
-                ],
-            },
+                    _connector="OR",
+                ),
+                name="confirmation_is_whole",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("protocol", "number"), name="one_turn_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role", "assistant"), ("state", "done"), _connector="OR"),
+                name="only_replies_wait_or_fail",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("failure__isnull", False), ("state", "failed")),
+                    models.Q(models.Q(("state", "failed"), _negated=True), ("failure__isnull", True)),
+                    _connector="OR",
+                ),
+                name="failed_reply_says_why",
+            ),
         ),
     ]
