@@ -7,14 +7,11 @@ from core.errors import InputError
 from protocol_agent.domain.checking import check_stage_data
 from protocol_agent.domain.fields import Data
 from protocol_agent.domain.sample_size.compute import compute
-from protocol_agent.domain.sample_size.result import Result
+from protocol_agent.domain.sample_size.result import RESULT_KEYS, Result
 from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE, STAGES
 
 # `inputs` stays as it was sent; `inputs_used` has every default filled in.
-COMPUTED = frozenset(
-    {"groups", "total", "groups_before_dropout", "total_before_dropout", "inputs_used"}
-    | {"method", "reference", "sensitivity", "warnings", "software"}
-)
+COMPUTED = RESULT_KEYS | {"inputs_used"}
 
 
 def for_confirmation(code: str, sent: Any) -> Data:

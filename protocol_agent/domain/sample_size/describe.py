@@ -12,7 +12,13 @@ from protocol_agent.domain.sample_size.result import Result
 # A table's first row holds its headings.
 Rows = list[list[str]]
 
-_EFFECTS = {"weaker": Text("Weaker effect"), "expected": Text("Expected effect"), "stronger": Text("Stronger effect")}
+_EFFECTS = {
+    "weaker": Text("Weaker effect"),
+    "expected": Text("Expected effect"),
+    "stronger": Text("Stronger effect"),
+    "narrower": Text("Narrower"),
+    "wider": Text("Wider"),
+}
 
 
 def justification(result: Result | Mapping[str, Any], language: str) -> str:
@@ -23,18 +29,17 @@ def justification(result: Result | Mapping[str, Any], language: str) -> str:
     assumptions = (
         Text("%(label)s = %(value)s", label=item.label, value=item.show(result.inputs[item.name]))
         for item in design.inputs
+        if item.name in result.inputs
     )
     return Text(
-        "%(hypothesis)s The sample size was computed with %(software)s. Method: %(method)s (%(reference)s). "
-        "Assumptions: %(assumptions)s. The analysis needs %(evaluable)s. %(enrolment)s %(hand_check)s",
-        hypothesis=design.hypothesis,
+        "The sample size was computed with %(software)s. Method: %(method)s (%(reference)s). "
+        "Assumptions: %(assumptions)s. The analysis needs %(evaluable)s. %(enrolment)s",
         software=result.software,
         method=result.method,
         reference=result.reference,
         assumptions=_listed(assumptions),
         evaluable=_subjects(result, result.groups_before_dropout),
         enrolment=_enrolment(result),
-        hand_check=design.hand_check,
     ).render(language)
 
 
@@ -44,7 +49,11 @@ def headline(result: Result) -> Text:
 
 
 def inputs_table(result: Result, language: str) -> Rows:
-    rows = [[item.label, item.show(result.inputs[item.name])] for item in DESIGNS[result.design].inputs]
+    rows = [
+        [item.label, item.show(result.inputs[item.name])]
+        for item in DESIGNS[result.design].inputs
+        if item.name in result.inputs
+    ]
     return _rendered([[Text("Assumption"), Text("Assumed value")], *rows], language)
 
 
@@ -62,7 +71,9 @@ def sizes_table(result: Result, language: str) -> Rows:
 def sensitivity_table(result: Result, language: str) -> Rows:
     design = DESIGNS[result.design]
     headings = [Text("Scenario"), design.effect.label, *design.group_labels, Text("In total")]
-    rows: list[list[Text | float]] = [[_EFFECTS[s.effect], s.value, *s.groups, s.total] for s in result.sensitivity]
+    rows: list[list[Text | float]] = [
+        [_EFFECTS[s.effect], s.value, *s.groups[: len(design.group_labels)], s.total] for s in result.sensitivity
+    ]
     return _rendered([headings, *rows], language)
 
 
@@ -75,7 +86,7 @@ def _listed(items: Iterable[Text]) -> Text:
 
 
 def _subjects(result: Result, groups: tuple[int, ...]) -> Text:
-    labelled = zip(DESIGNS[result.design].group_labels, groups, strict=True)
+    labelled = zip(DESIGNS[result.design].group_labels, groups, strict=False)
     sizes = _listed(Text("%(group)s: %(size)s", group=label, size=size) for label, size in labelled)
     return Text("%(total)s subjects (%(groups)s)", total=sum(groups), groups=sizes)
 

@@ -22,6 +22,12 @@ class Limits:
 ANY_NUMBER = Limits(math.isfinite, Text("a number"))
 POSITIVE = Limits(lambda x: x > 0, Text("above 0"))
 PROPORTION = Limits(lambda x: 0 < x < 1, Text("above 0 and below 1"))
+BELOW_HALF = Limits(lambda x: 0 < x < 0.5, Text("above 0 and below 0.5"))
+HALF_OR_MORE = Limits(lambda x: 0.5 <= x < 1, Text("at least 0.5 and below 1"))
+ZERO_TO_ONE = Limits(lambda x: 0 <= x < 1, Text("at least 0 and below 1"))
+TWO_OR_MORE = Limits(lambda x: x >= 2 and x % 1 == 0, Text("a whole number, 2 or more"))
+# The default of an input that the method can do without. Left blank, it is not among the values.
+ABSENT = ""
 
 
 def is_blank(given: object) -> bool:
@@ -87,6 +93,20 @@ class Input:
             raise self._refusal(self.limits.wording, given)
         return number
 
+    def must_be(self, expected: Text) -> InputError:
+        return InputError(
+            Text("%(input)s must be %(expected)s.", input=self.mention, expected=expected), field=self.name
+        )
+
+    def require_effect(self, values: Values, no_effect: float, called: str = "") -> None:
+        if values[self.name] == no_effect:
+            reason = Text(
+                "%(input)s must differ from %(none)s: there would be no effect to detect.",
+                input=self.mention,
+                none=called or no_effect,
+            )
+            raise InputError(reason, field=self.name)
+
     def _read_choice(self, given: object) -> float | str:
         choice = _as_number(given)
         word = str(given).strip().lower() if choice is None else choice
@@ -95,7 +115,7 @@ class Input:
         return word
 
     def _refusal(self, expected: Text, given: object) -> InputError:
-        reason = Text("%(input)s must be %(expected)s.", input=self.mention, expected=expected)
+        reason = self.must_be(expected).reason
         typed = unicodedata.normalize("NFKC", given).strip() if isinstance(given, str) else given
         has_sign = isinstance(typed, str) and typed.endswith("%")
         percent = _as_number(str(typed)[:-1] if has_sign else typed)
@@ -114,7 +134,7 @@ ALPHA = Input(
     Text("Significance level"),
     Text("The accepted risk of a false positive result."),
     default=0.05,
-    limits=Limits(lambda x: 0 < x < 0.5, Text("above 0 and below 0.5")),
+    limits=BELOW_HALF,
     is_fraction=True,
 )
 POWER = Input(
@@ -122,7 +142,7 @@ POWER = Input(
     Text("Power"),
     Text("The chance of detecting the expected effect if it is real, usually 0.8 or 0.9."),
     default=0.8,
-    limits=Limits(lambda x: 0.5 <= x < 1, Text("at least 0.5 and below 1")),
+    limits=HALF_OR_MORE,
     is_fraction=True,
 )
 SIDES = Input(
@@ -139,11 +159,18 @@ RATIO = Input(
     default=1,
     limits=POSITIVE,
 )
+CONTROLS_PER_CASE = Input(
+    "controls-per-case",
+    Text("Controls per case"),
+    Text("Subjects without the condition for each one who has it."),
+    default=1,
+    limits=POSITIVE,
+)
 DROPOUT = Input(
     "dropout",
     Text("Dropout rate"),
     Text("The fraction of subjects expected to give no primary outcome: 0.1 means 10%%."),
     default=0,
-    limits=Limits(lambda x: 0 <= x < 1, Text("at least 0 and below 1")),
+    limits=ZERO_TO_ONE,
     is_fraction=True,
 )
