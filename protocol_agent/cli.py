@@ -11,12 +11,12 @@ from core.text import LANGUAGES, Text
 from protocol_agent.domain.sample_size import describe
 from protocol_agent.domain.sample_size.compute import compute, find_design
 from protocol_agent.domain.sample_size.design import Design
-from protocol_agent.domain.sample_size.designs import DESIGNS
+from protocol_agent.domain.sample_size.designs import DESIGNS, by_heading
 from protocol_agent.domain.sample_size.inputs import Input
 from protocol_agent.domain.sample_size.result import Result
 
 COMMAND = "trialwright sample-size"
-SWITCHES = ("--json", "--help")
+OPTIONS = ("--json", "--help", "--language", "--outcome", "--source")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
         options, inputs = _parse(argv)
         language = options.language
         if options.help:
-            print(_help([DESIGNS[options.design]] if options.design in DESIGNS else list(DESIGNS.values()), language))
+            print(_help(options.design, language))
             return 0
         result = compute(find_design(options.design).name, _one_value_each(inputs))
     except InputError as refusal:
@@ -39,7 +39,8 @@ def main(argv: list[str]) -> int:
             reason = Text("%(reason)s See --help for the designs.", reason=reason)
         print(f"{COMMAND}: {reason.render(language)}", file=sys.stderr)
         return 2
-    print(json.dumps(result.to_json(language), indent=2) if options.json else _report(result, language))
+    full = describe.with_justification(result, language, outcome=options.outcome, source=options.source)
+    print(json.dumps(full, indent=2) if options.json else _report(result, full["justification"], language))
     return 0
 
 
@@ -49,7 +50,7 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[tuple[str, str]]]:
     while words:
         word = words.pop(0)
         flag, equals, value = word.partition("=")
-        if not flag.startswith("--") or flag in (*SWITCHES, "--language"):
+        if not flag.startswith("--") or flag in OPTIONS:
             others.append(word)
             continue
         if not equals and words and not words[0].startswith("--"):
@@ -59,6 +60,8 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[tuple[str, str]]]:
     parser.add_argument("design", nargs="?")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--language", choices=LANGUAGES, default="en", type=str.lower)
+    parser.add_argument("--outcome", default="")
+    parser.add_argument("--source", default="")
     parser.add_argument("-h", "--help", action="store_true")
     return parser.parse_args(others), inputs
 
@@ -73,38 +76,54 @@ def _one_value_each(inputs: list[tuple[str, str]]) -> dict[str, str]:
     return values
 
 
-def _report(result: Result, language: str) -> str:
+def _report(result: Result, justification: str, language: str) -> str:
     title = DESIGNS[result.design].title
     parts = [
         Text("%(design)s: enrol %(subjects)s", design=title, subjects=describe.headline(result)).render(language),
         *(Text("Warning: %(warning)s", warning=caution.message).render(language) for caution in result.warnings),
         _columns(describe.sizes_table(result, language)),
         _columns(describe.sensitivity_table(result, language)),
-        describe.justification(result, language),
+        justification,
     ]
     return "\n\n".join(parts)
 
 
-def _help(designs: list[Design], language: str) -> str:
-    options = [
-        ["  --json", Text("Print the result as JSON.").render(language)],
-        ["  --language", " | ".join(LANGUAGES)],
+def _help(design: str | None, language: str) -> str:
+    options = {
+        "--json": Text("Print the result as JSON."),
+        "--language": Text.verbatim(" | ".join(LANGUAGES)),
+        "--outcome": Text("The primary outcome's name, for the justification."),
+        "--source": Text("Where the assumptions come from, for the justification."),
+    }
+    parts = [
+        f"usage: {COMMAND} DESIGN --INPUT VALUE ... [OPTION ...]",
+        _columns([[f"  {flag}", meaning.render(language)] for flag, meaning in options.items()]),
     ]
-    parts = [f"usage: {COMMAND} DESIGN --INPUT VALUE ... [--json] [--language LANGUAGE]", _columns(options)]
-    for design in designs:
-        flags = [
-            [f"  --{item.name}", _usual_value(item, language), item.help.render(language)] for item in design.inputs
-        ]
-        parts.append(f"{design.name}: {design.title.render(language)}\n{_columns(flags)}")
-    parts.append(f"{COMMAND} two-means --difference 5 --sd 10 --dropout 0.1")
-    return "\n\n".join(parts)
+    if design:
+        return "\n\n".join([*parts, _explained(find_design(design), language)])
+    for heading, designs in by_heading().items():
+        parts.append("\n".join([heading.render(language), *(_in_brief(design, language) for design in designs)]))
+    closing = Text("Inputs in brackets are optional, and are shown with their default first. DESIGN --help explains each.")
+    return "\n\n".join([*parts, closing.render(language), f"{COMMAND} two-means --difference 5 --sd 10 --dropout 0.1"])
 
 
-def _usual_value(item: Input, language: str) -> str:
-    if item.default is None:
-        return Text("must be given").render(language)
-    others = [str(choice) for choice in item.choices if choice != item.default]
-    return " | ".join([Text("%(value)s (default)", value=item.default).render(language), *others])
+def _in_brief(design: Design, language: str) -> str:
+    needed = [f"--{item.name} N" for item in design.inputs if item.required]
+    optional = [f"[--{item.name} {_usual_values(item)}]" for item in design.inputs if not item.required]
+    return f"  {design.name}: {design.title.render(language)}\n      {' '.join(needed)}\n      {' '.join(optional)}"
+
+
+def _explained(design: Design, language: str) -> str:
+    def usual(item: Input) -> str:
+        return Text("must be given").render(language) if item.required else f"[{_usual_values(item)}]"
+
+    flags = [[f"  --{item.name}", usual(item), item.help.render(language)] for item in design.inputs]
+    return f"{design.name}: {design.title.render(language)}\n{_columns(flags)}"
+
+
+def _usual_values(item: Input) -> str:
+    others = [choice for choice in item.choices if choice != item.default]
+    return "|".join(map(str, [item.default, *others])) or "N"
 
 
 def _width(cell: str) -> int:

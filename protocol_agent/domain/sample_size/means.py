@@ -134,7 +134,7 @@ PAIRED_MEANS = _one_sample(
     Text("Pairs"),
 )
 
-MOST_ARMS = 1000
+MOST_ARMS = 100
 ARMS = Input(
     "arms",
     Text("Number of arms"),
