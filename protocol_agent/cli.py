@@ -103,7 +103,9 @@ def _help(design: str | None, language: str) -> str:
         return "\n\n".join([*parts, _explained(find_design(design), language)])
     for heading, designs in by_heading().items():
         parts.append("\n".join([heading.render(language), *(_in_brief(design, language) for design in designs)]))
-    closing = Text("Inputs in brackets are optional, and are shown with their default first. DESIGN --help explains each.")
+    closing = Text(
+        "Inputs in brackets are optional, and are shown with their default first. DESIGN --help explains each."
+    )
     return "\n\n".join([*parts, closing.render(language), f"{COMMAND} two-means --difference 5 --sd 10 --dropout 0.1"])
 
 

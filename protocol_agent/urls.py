@@ -3,6 +3,7 @@ from django.urls import path
 from core.api.members import workspace_routes
 from core.views.workspaces import WorkspacePages
 from protocol_agent.api import views
+from protocol_agent.api.sample_size import SampleSize
 from protocol_agent.consumers import ProtocolSocket
 from protocol_agent.forms import ProtocolForm
 from protocol_agent.models import Protocol
@@ -23,6 +24,7 @@ pages = [
     *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
 api = [
+    path("sample-size/", SampleSize.as_view()),
     path("protocols/", views.Protocols.as_view()),
     path("protocols/<int:pk>/", views.ProtocolBoard.as_view()),
     path("protocols/<int:pk>/messages/", views.Messages.as_view()),

@@ -91,7 +91,9 @@ def headline(result: Result) -> Text:
     if result.events:
         return Text("%(subjects)s, to observe %(events)s events", subjects=enrolled, events=result.events)
     if result.stages:
-        return Text("up to %(subjects)s, with %(n1)s evaluable in the first stage", subjects=enrolled, n1=result.stages.n1)
+        return Text(
+            "up to %(subjects)s, with %(n1)s evaluable in the first stage", subjects=enrolled, n1=result.stages.n1
+        )
     return enrolled
 
 

@@ -27,7 +27,9 @@ def curve_picture(result: Result, kind: Literal["png", "svg"] = "png") -> Pictur
     if curve is None:
         return None
     with _one_at_a_time:
-        return Picture(_drawn(curve, describe.planned_point(result, curve), kind), describe.curve_caption(result, curve))
+        return Picture(
+            _drawn(curve, describe.planned_point(result, curve), kind), describe.curve_caption(result, curve)
+        )
 
 
 @lru_cache(maxsize=64)
