@@ -1,10 +1,13 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 from protocol_agent.cli import main
+from protocol_agent.domain.sample_size.designs import DESIGNS
+from tests.protocol_agent.domain.sample_size.examples import USUAL
 
 
 @pytest.fixture
@@ -64,12 +67,38 @@ def test_a_refusal_is_one_line_on_standard_error(run, words, named):
 def test_help_lists_designs_and_their_inputs(run):
     status, out, _ = run("--help")
     assert status == 0
-    assert all(word in out for word in ("two-means", "--sd", "two-proportions", "--p0", "fleiss", "0.05 (default)"))
-    assert "--p0" not in run("two-means -h")[1]
+    listed = dict(zip(DESIGNS, re.split(r"\n  [a-z-]+: ", out)[1:], strict=True))
+    for name, design in DESIGNS.items():
+        assert f"  {name}: " in out
+        assert all(f"--{item.name} " in listed[name] for item in design.inputs)
+    assert "[--correction none|fleiss]" in listed["cohort"]
+    explained = run("paired-means -h")[1]
+    assert "differences within pairs" in explained
+    assert "--p0" not in explained
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_every_design_prints_a_report_and_json(run, design):
+    words = " ".join([design, *(f"--{name} {value}" for name, value in USUAL[design].items()), "--language zh-hans"])
+    assert json.loads(run(f"{words} --json")[1])["justification"] in run(words)[1]
+
+
+def test_the_justification_takes_the_outcome_and_the_source(run):
+    out = run("two-means --difference 5 --sd 10 --outcome HbA1c --source=pilot")[1]
+    assert "primary outcome, “HbA1c”" in out
+    assert "assumptions: “pilot”" in out
 
 
 def test_help_loads_neither_django_nor_scipy():
     script = (
         "import sys, protocol_agent.cli as c; c.main(['-h']); sys.exit(bool({'django', 'scipy'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0
+
+
+def test_a_calculation_does_not_load_the_plotting_library():
+    script = (
+        "import sys, protocol_agent.cli as c; status = c.main('simon --p0 .05 --p1 .25'.split()); "
+        "sys.exit(status or bool({'django', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0

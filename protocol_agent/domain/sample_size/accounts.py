@@ -176,9 +176,9 @@ ACCOUNTS = {
         Text(
             "To detect a hazard ratio (treatment to control) of %(hr)s, assuming proportional hazards and "
             "%(allocation)s allocation, a log-rank test at %(level)s needs %(events)s events for %(power)s power. "
-            "Times to the event are taken to be exponential, with a median of %(median0)s in the control group; in "
-            "the same unit of time, subjects enter evenly over %(accrual)s and follow-up ends %(follow_up)s after the "
-            "last entry. Then %(p_event)s of all subjects are expected to have the event, and the study needs "
+            "Times to the event are taken to be exponential and entry to be uniform, with a median of %(median0)s in "
+            "the control group, an accrual period of %(accrual)s and a further follow-up of %(follow_up)s, all in the "
+            "same unit of time. As %(p_event)s of all subjects are then expected to have the event, this takes "
             "%(needed)s."
         ),
         _NOT_FREEDMAN,

@@ -63,7 +63,7 @@ def enrolled(result: Result) -> Text:
     if not result.clusters:
         return subjects(result, result.groups)
     return Text(
-        "%(total)s subjects (in each group, %(size)s in clusters of %(members)s; %(clusters)s clusters in all)",
+        "%(total)s subjects in %(clusters)s clusters of %(members)s (%(size)s subjects in each group)",
         total=result.total,
         size=result.groups[0],
         members=result.inputs["cluster-size"],
@@ -73,8 +73,9 @@ def enrolled(result: Result) -> Text:
 
 def stopping_rule(stages: Stages) -> Text:
     return Text(
-        "The trial stops for futility unless at least %(first)s of the first %(n1)s evaluable patients respond. If it "
-        "goes on, the treatment is judged promising when at least %(overall)s of all %(n)s evaluable patients respond.",
+        "The trial stops for futility unless the first %(n1)s evaluable patients include %(first)s or more "
+        "responders. If it goes on, the treatment is judged promising when all %(n)s evaluable patients include "
+        "%(overall)s or more responders.",
         first=stages.r1 + 1,
         n1=stages.n1,
         overall=stages.r + 1,
@@ -91,7 +92,8 @@ def words(result: Result) -> Words:
     if result.stages:
         found["rule"] = stopping_rule(result.stages)
     if DESIGNS[result.design].framework is Framework.ESTIMATION:
-        return found | {"accuracy": _accuracy(found), "population": _population(values)}
+        is_diagnostic = "sensitivity" in values or "specificity" in values
+        return found | ({"accuracy": _accuracy(found)} if is_diagnostic else {"population": _population(values)})
     if "better" in values:
         boundary = _input(result, "margin", *boundaries(values))
         is_higher = values["better"] == "higher"
