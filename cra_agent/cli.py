@@ -38,7 +38,12 @@ def _parser() -> _Parser:
     add("--events", metavar="FILE", help="the project's list of events")
     add("--designations", metavar="FILE", help="which forms each event uses")
     add("--rules", metavar="FILE", help="rules as YAML or JSON, or REDCap's Data Quality rules CSV")
-    add("--missing-codes", metavar="CODES", default="", help="the project's missing-data codes, such as UNK,NASK")
+    add(
+        "--missing-codes",
+        metavar="CODES",
+        default="",
+        help="missing-data codes: UNK,NASK or as REDCap lists them",
+    )
     add("--as-of", metavar="DATE", type=_moment, help="what 'today' and 'now' mean, such as 2026-01-31")
     add("--format", choices=FORMATS, help="default: the extension of --output, or else table")
     add("--output", metavar="FILE", help="write here instead of to standard output")
@@ -114,6 +119,7 @@ def _check(options: argparse.Namespace) -> dict[str, Any]:
     from cra_agent.engine.evaluate import evaluate
     from cra_agent.engine.plan import Plan
     from cra_agent.listing import finding_row, masked, unevaluated_row
+    from cra_agent.redcap.formats.choices import parse_missing_codes
     from cra_agent.redcap.formats.export import read_export
     from cra_agent.redcap.formats.rules import read_rules
 
@@ -124,7 +130,7 @@ def _check(options: argparse.Namespace) -> dict[str, Any]:
         records=files.pop("records", None),  # popped, so that its bytes are freed before the evaluation
         events=files.get("events"),
         designations=files.get("designations"),
-        missing_codes=options.missing_codes.replace("，", ",").split(","),
+        missing_codes=parse_missing_codes(options.missing_codes),
         encoding=options.encoding,
         date_order=options.date_order,
     )

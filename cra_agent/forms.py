@@ -9,6 +9,7 @@ from core.forms import WorkspaceForm
 from core.language import say_later
 from cra_agent import wording
 from cra_agent.domain.lifecycle import SELECTIONS, TITLES, FindingState
+from cra_agent.redcap.formats.choices import parse_missing_codes
 from cra_agent.redcap.formats.files import File
 from cra_agent.uploads import KINDS
 
@@ -34,7 +35,7 @@ def upload_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
     codes = values.get("missing_codes")
     return {
         "files": {kind: File(values[kind].name, values[kind].read()) for kind in KINDS if values.get(kind)},
-        "missing_codes": None if codes is None else codes.replace("，", ",").replace(",", " ").split(),
+        "missing_codes": None if codes is None else parse_missing_codes(codes),
         "encoding": values.get("encoding") or None,
         "date_order": values.get("date_order") or None,
     }
@@ -61,6 +62,7 @@ class UploadForm(forms.Form):
     rules = _file(_("Rules"), _("A YAML or JSON list of rules, or the CSV of REDCap's Data Quality rules."))
     missing_codes = forms.CharField(
         label=_("Missing-data codes"),
+        widget=forms.Textarea({"rows": 2}),  # REDCap lists them one a line
         required=False,
         max_length=1000,
         help_text=_("If the project uses any, such as UNK, NASK. CSV files do not say which they are."),

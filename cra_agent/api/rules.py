@@ -18,6 +18,7 @@ class RuleSerializer(serializers.Serializer[RuleVersion]):
     def get_fields(self) -> dict[str, Any]:
         return {
             **{key: serializers.CharField(source=f"stored_definition.{key}", required=key != "when") for key in KEYS},
+            "data_quality": serializers.BooleanField(source="stored_definition.data_quality", required=False),
             "state": serializers.ChoiceField(RuleVersion.State.values, read_only=True),
             "version": serializers.IntegerField(source="number", read_only=True),
         }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cra_agent.demo.forms import BASELINE, FORMS, RULES, SAFETY, SCREENING, VISITS, WEEK_4, WEEK_8, WEEK_12, Variable
 from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, PLACE_COLUMNS, SITE
-from cra_agent.redcap.formats.dictionary import parse_choices
+from cra_agent.redcap.formats.choices import parse_choices
 from cra_agent.redcap.formats.files import File
 from cra_agent.redcap.formats.kinds import DICTIONARY_COLUMNS
 

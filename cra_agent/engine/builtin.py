@@ -9,9 +9,10 @@ from cra_agent.engine.columns import Cells
 from cra_agent.engine.design import Field
 from cra_agent.engine.logic import Compiler
 from cra_agent.engine.ranges import describe_limits, limits_of, within_limits
+from cra_agent.engine.reasons import Reasons, explain, not_exported
 from cra_agent.engine.rowsets import RowSet, members, row_set
 from cra_agent.engine.table import Table
-from cra_agent.engine.verdicts import Check, Reasons, Verdict, explain, not_exported
+from cra_agent.engine.verdicts import Check, Verdict
 from cra_agent.engine.visibility import Conditions, Visibility, embedding_hosts
 
 BUILTIN_CHECKS: dict[str, Text] = {
@@ -33,8 +34,12 @@ def builtin_checks(compiler: Compiler) -> Iterator[Check]:
     hosts = embedding_hosts(design)
     yield Duplicate(design.record_id)
     for field in design.fields:
-        if compiler.names.columns_of[field.name]:
+        columns = [compiler.names.columns[name] for name in compiler.names.columns_of[field.name].values()]
+        if not all(column.optional for column in columns):
             yield from _checks_of(field, compiler, Visibility(field, hosts))
+        elif field.type == "checkbox":
+            applies = {"required": field.required, "hidden": field.branching, "choice": True}
+            yield from (NoOptions(field, name) for name in applies if applies[name])
 
 
 def _checks_of(field: Field, compiler: Compiler, visibility: Visibility) -> Iterator[Check]:
@@ -58,6 +63,8 @@ def _checks_of(field: Field, compiler: Compiler, visibility: Visibility) -> Iter
 
 
 def _untagged(visibility: Visibility, *tags: str) -> list[str]:
+    if visibility.lost_tags:
+        return [visibility.lost_tags]  # as logic it is unknown, and says why
     condition = visibility.tagged(*tags)
     return [f"not({condition})"] if condition else []
 
@@ -218,6 +225,20 @@ class Range(_ValueCheck):
 
     def message(self, recorded: Text) -> Text:
         return Text("%(recorded)s, outside the expected range (%(limits)s).", recorded=recorded, limits=self._limits)
+
+
+class NoOptions(Check):
+    """Stands in for a check of a checkbox whose columns cannot be named."""
+
+    problems = (_NO_CHOICES,)
+
+    def __init__(self, field: Field, name: str) -> None:
+        super().__init__(field)
+        self.name = name
+
+    def judge(self, table: Table) -> Verdict:
+        form = table.forms[self.field.form]
+        return Verdict(unknown=[(_NO_CHOICES, form.certain)], undecided=form.possible)
 
 
 class Duplicate(Check):

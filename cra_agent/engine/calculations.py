@@ -9,11 +9,12 @@ from cra_agent.engine.columns import Cells
 from cra_agent.engine.design import Field
 from cra_agent.engine.formats import DATE, DAY, Kind, read_moment, read_number
 from cra_agent.engine.logic import Compiler, joined
+from cra_agent.engine.reasons import explain, not_exported
 from cra_agent.engine.syntax import is_empty
 from cra_agent.engine.table import Table
 from cra_agent.engine.tags import tag_formula
 from cra_agent.engine.values import Mode, Reading, Value
-from cra_agent.engine.verdicts import Check, Verdict, explain, not_exported
+from cra_agent.engine.verdicts import Check, Verdict
 from cra_agent.engine.visibility import Conditions
 
 _TOLERANCE = 1e-8  # a spreadsheet keeps about ten digits

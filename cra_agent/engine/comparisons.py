@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from cra_agent.engine.columns import View
-from cra_agent.engine.formats import Kind, read_number
-from cra_agent.engine.values import CLOCK, Doubt, Mode, Reading, Value, constant_text, moment_in, number_in
+from cra_agent.engine.formats import DATETIME, DAY, Kind, read_number, read_partial_date
+from cra_agent.engine.values import CLOCK, Doubt, Reading, Value, constant_text, day_meets_time, moment_in, number_in
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -26,16 +26,40 @@ _DECIMALS = 9  # 0.1 + 0.2 must equal 0.3
 def compare(reading: Reading, sign: str, left: Value, right: Value) -> pl.Expr:
     if left.constant is not None and right.constant != "":
         sign, left, right = _MIRRORED.get(sign, sign), right, left
+    if reading.strict and day_meets_time(left, right):
+        return _by_day(reading, sign, left, right)
+    if day_meets_time(left, right) and not reading.assumes(Doubt.DATE_IS_MIDNIGHT):
+        left, right = _day_of(reading, left), _day_of(reading, right)
     if sign in _MIRRORED:
         return _order(reading, sign, left, right)
+    return _equality(reading, sign, left, right)
+
+
+def _day_of(reading: Reading, value: Value) -> Value:
+    if value.pattern != DATETIME:
+        return value
+    return Value(Kind.MOMENT, (reading.given(value, Kind.MOMENT) / DAY).floor() * DAY)
+
+
+def _by_day(reading: Reading, sign: str, left: Value, right: Value) -> pl.Expr:
+    """A date stands for its whole day, so a time on that day is neither known to be before it nor after it."""
+    first, second = ((reading.present(value, Kind.MOMENT) / DAY).floor() for value in (left, right))
+    holds: pl.Expr = COMPARISONS[sign](first, second)
+    if sign in ("<", ">") and right.constant is None:
+        reading.note_same_day()
+        return pl.when(first != second).then(holds)
+    return holds
+
+
+def _equality(reading: Reading, sign: str, left: Value, right: Value) -> pl.Expr:
     equal = _equal(reading, left, right)
     if not reading.strict and left.stored and left.stored.column.field.type == "status":
         equal = _unless_unsaved(reading, equal, left, right)
-    if sign == "=":
-        return equal
-    if reading.mode is Mode.WHEN and right.constant not in ("", 0.0):
-        return ~equal | (reading.blank(left) ^ reading.blank(right))
-    return ~equal
+    if reading.blank_differs(sign) and right.constant not in ("", 0.0):
+        equal &= reading.blank(left) == reading.blank(right)
+        if sign == "<>":
+            equal |= reading.blank(left) & reading.blank(right)
+    return equal if sign == "=" else ~equal
 
 
 def _unless_unsaved(reading: Reading, equal: pl.Expr, status: Value, other: Value) -> pl.Expr:
@@ -83,13 +107,18 @@ def _is_choice(reading: Reading, field: Value, constant: str | float, codes: tup
     assert field.stored  # noqa: S101
     wanted = constant_text(constant)
     if wanted not in codes:
-        number = number_in(wanted)
-        alike = [code for code in codes if code.lower() == wanted.lower() or number_in(code) == number is not None]
+        alike = codes_like(wanted, codes)
         if alike and (isinstance(constant, float) or reading.assumes(Doubt.TEXT_MATCHES_LOOSELY)):
             wanted = alike[0]
     if constant == 0.0 and not field.stored.column.format.is_checkbox and reading.assumes(Doubt.BLANK_IS_ZERO):
         return reading.text(field).is_in([wanted, ""])
     return reading.answer(field) == wanted
+
+
+def codes_like(text: str, codes: tuple[str, ...]) -> list[str]:
+    """The codes that differ from the text at most in case, or in how a number is written."""
+    number = number_in(text)
+    return [code for code in codes if code.lower() == text.lower() or number_in(code) == number is not None]
 
 
 def _same_text(reading: Reading, left: Value, right: Value) -> pl.Expr:
@@ -120,6 +149,10 @@ def _order(reading: Reading, sign: str, left: Value, right: Value) -> pl.Expr:
 
 def _order_as(reading: Reading, sign: str, left: Value, right: Value, kind: Kind) -> pl.Expr:
     holds: Callable[[pl.Expr, pl.Expr], pl.Expr] = COMPARISONS[sign]
+    if reading.strict and kind is Kind.MOMENT and (_is_free_text(left) or _is_free_text(right)):
+        (earliest, latest), (other_earliest, other_latest) = _span(reading, left), _span(reading, right)
+        one_extreme = holds(earliest, other_latest)
+        return pl.when(one_extreme == holds(latest, other_earliest)).then(one_extreme)
     if reading.strict:
         return holds(_present(reading, left, kind), _present(reading, right, kind))
     if _compares_as_text(reading, kind, left, right):
@@ -131,6 +164,20 @@ def _order_as(reading: Reading, sign: str, left: Value, right: Value, kind: Kind
         return holds(first.fill_nan(blank), second.fill_nan(blank))
     ordered = holds(first, second) & first.is_not_nan()
     return ordered & second.is_not_nan() if limit is None else ordered
+
+
+def _is_free_text(value: Value) -> bool:
+    return value.stored is not None and value.kind is Kind.TEXT
+
+
+def _span(reading: Reading, value: Value) -> tuple[pl.Expr, pl.Expr]:
+    """Partial dates are kept in fields with no validation. They are judged where every day in them agrees."""
+    exact = _present(reading, value, Kind.MOMENT)
+    if not _is_free_text(value):
+        return exact, exact
+    exact = reading.program.share(exact)
+    first, last = read_partial_date(reading.answer(value))
+    return exact.fill_null(first), exact.fill_null(last)
 
 
 def _given(reading: Reading, value: Value, kind: Kind) -> pl.Expr:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -48,6 +49,16 @@ class Event(_Frozen):
     offset_max: float | None = None
 
 
+class Coverage(_Frozen):
+    """What the records showed when read as a whole, so that one subject is judged as it is among all the others."""
+
+    events: tuple[str, ...] | None = None  # those with a row, where the file may have been filtered to them
+    repeats: tuple[tuple[str, str], ...] = ()  # those with a row, as in Design
+    may_repeat: bool = False  # REDCap exports the repeat columns only when something repeats
+    has_labels: bool = False
+    unlisted_options: tuple[str, ...] = ()  # checkbox columns that match no choice or declared missing-data code
+
+
 class Design(_Frozen):
     fields: tuple[Field, ...]
     events: tuple[Event, ...] = ()  # in the project's order; empty for a classic project, or when not supplied
@@ -56,6 +67,15 @@ class Design(_Frozen):
     repeats: tuple[tuple[str, str], ...] | None = None
     missing_codes: tuple[str, ...] = ()
     form_labels: dict[str, str] = {}
+    coverage: Coverage = Coverage()
+
+    def changed(self, **parts: object) -> Self:
+        """Unlike `model_copy`, this leaves behind what the old design had cached."""
+        return self.model_validate({name: getattr(self, name) for name in Design.model_fields} | parts)
+
+    @property
+    def known_repeats(self) -> set[tuple[str, str]]:
+        return {*(self.repeats or ()), *self.coverage.repeats}
 
     @property
     def record_id(self) -> Field:

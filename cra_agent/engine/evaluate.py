@@ -8,8 +8,9 @@ from datetime import datetime
 import polars as pl
 
 from core.text import Text
-from cra_agent.engine.builtin import Duplicate
-from cra_agent.engine.layout import Layout, Place
+from cra_agent.engine.builtin import Duplicate, Hidden
+from cra_agent.engine.layout import Layout, with_main_rows
+from cra_agent.engine.misplaced import misplaced_values
 from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target, Unevaluated
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rowsets import RowSet, members
@@ -25,7 +26,8 @@ def evaluate(plan: Plan, rows: pl.DataFrame | None, *, now: datetime, watch: Ite
     """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case."""
     tally = _Tally(plan, watch)
     if rows is not None and rows.height:
-        layout = Layout(plan.schema.names, rows, frozenset(rows.columns))
+        rows = with_main_rows(rows, plan.design.record_id.name)
+        layout = Layout(plan.schema.names, rows)
 
         def read(numbers: Sequence[int]) -> Table:
             together = numbers[-1] - numbers[0] + 1 == len(numbers)
@@ -58,6 +60,7 @@ class _Tally:
             self._watch[target.check, target.field].append(target)
         self._failures: list[tuple[int, Failure]] = []
         self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
+        self._misplaced: Counter[tuple[str, Text]] = Counter()
         self._counts: Counter[Outcome] = Counter()
         self._watched: dict[Target, Outcome] = {}
 
@@ -75,6 +78,9 @@ class _Tally:
                 errors += self._note(check, reason, rows)
             if self._watch:
                 self._answer_watch(table, check, verdict)
+        for name, why, rows in misplaced_values(table):
+            self._misplaced[name, why] += rows.bit_count()
+            unknown += rows.bit_count()
         self._counts += {Outcome.PASS: passed, Outcome.FAIL: failed, Outcome.UNKNOWN: unknown, Outcome.ERROR: errors}
 
     def _note(self, check: Check, reason: Text | None, rows: RowSet) -> int:
@@ -86,9 +92,9 @@ class _Tally:
 
     def _add_failures(self, table: Table, check: Check, failed: RowSet, numbers: Sequence[int]) -> None:
         field, places, rows = check.field, table.places, list(members(failed))
-        values = [table.value(field.name, row) for row in rows]
+        values = [check.value(table, row) for row in rows]
         for row, value, message in zip(rows, values, check.messages(table, rows, values), strict=True):
-            event, instrument, instance = places.place(row)
+            event, instrument, instance = check.place(table, row)
             target = Target(check.name, places.subjects[row], event, instrument or field.form, instance, field.name)
             failure = Failure(target, check.rule_class, check.severity, value, message, places.sites[row])
             self._failures.append((numbers[row], failure))
@@ -97,9 +103,7 @@ class _Tally:
         for target in self._watch.get((check.name, check.field.name), ()):
             if target.form != check.field.form and check.field.form and not isinstance(check, Duplicate):
                 continue
-            row = table.places.find(target.subject, Place(target.event, target.form, target.instance))
-            if row is None:
-                row = table.places.find(target.subject, Place(target.event, "", target.instance))
+            row = check.row_of(table, target)
             if row is not None:
                 outcomes = [_outcome(verdict, 1 << each) for each in (row, *table.places.copies.get(row, ()))]
                 self._watched[target] = min(outcomes, key=_WORST_FIRST.index)
@@ -114,6 +118,7 @@ class _Tally:
             if check.problems or check in self._reasons
             for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items()
         ]
+        unevaluated += [Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()]
         return Evaluation(list(failures.values()), unevaluated, self._counts, self._watched)
 
 

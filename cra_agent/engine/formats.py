@@ -25,6 +25,7 @@ class Format(NamedTuple):
     codes: tuple[str, ...] = ()
     missing_codes: tuple[str, ...] = ()
     is_checkbox: bool = False
+    comma_is_decimal: bool = False  # elsewhere 1,234 is as likely to be a thousand and more
 
 
 INTEGER = r"[-+]?[0-9]+"
@@ -33,6 +34,9 @@ DATE = r"[1-9][0-9]{3}-[0-9]{1,2}-[0-9]{1,2}"
 TIME = r"([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?"
 DATETIME = rf"{DATE}[ T]{TIME}"
 MINUTES_SECONDS = r"[0-5]?[0-9]:[0-5][0-9]"
+PERHAPS_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
+_NO_PART = r"([-/](?i:unk?|uk|nk|xx|00|99|\?\?))"
+PARTIAL_DATE = rf"([12][0-9]{{3}})(?:[-/](0?[1-9]|1[0-2]){_NO_PART}?|{_NO_PART}{{0,2}})"
 CHECKBOX = Format(codes=("0", "1"), is_checkbox=True)
 
 _TEXT_PATTERNS = {
@@ -64,7 +68,7 @@ _VALIDATIONS = {
     },
     **{name: Format(pattern=pattern) for name, pattern in _TEXT_PATTERNS.items()},
 }
-_BY_TYPE = {"calc": Format(Kind.NUMBER, NUMBER), "slider": Format(Kind.NUMBER, INTEGER)}
+_BY_TYPE = {"calc": Format(Kind.NUMBER, NUMBER, comma_is_decimal=True), "slider": Format(Kind.NUMBER, INTEGER)}
 
 
 def missing_codes_of(field: Field, design: Design) -> tuple[str, ...]:
@@ -81,6 +85,7 @@ def format_of(field: Field, design: Design) -> Format:
     if field.type == "text" and field.validation:
         name = field.validation.lower()
         plain = next((format for names, format in _VALIDATIONS.items() if re.fullmatch(names, name)), Format())
+        plain = plain._replace(comma_is_decimal=name.endswith("_comma_decimal"))
     else:
         plain = _BY_TYPE.get(field.type) or Format(codes=tuple(sorted(choice.code for choice in field.choices)))
     return plain._replace(missing_codes=missing_codes_of(field, design))
@@ -90,7 +95,9 @@ def fits(text: pl.Expr, pattern: str) -> pl.Expr:
     return text.str.contains(rf"^\s*({pattern})\s*$")
 
 
-def read_number(text: pl.Expr) -> pl.Expr:
+def read_number(text: pl.Expr, *, comma_is_decimal: bool = False) -> pl.Expr:
+    if not comma_is_decimal:
+        text = pl.when(~fits(text, PERHAPS_THOUSANDS)).then(text)
     number = text.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     return pl.when(number.is_finite()).then(number)
 
@@ -108,11 +115,18 @@ def read_moment(text: pl.Expr) -> pl.Expr:
     return whole.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="ms", strict=False).cast(pl.Float64) / 1000
 
 
+def read_partial_date(text: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """The first and the last day that a date such as 2025-03 or 2025-UK-UK can mean."""
+    year, month = (text.str.extract(rf"^{PARTIAL_DATE}$", group).cast(pl.Int32) for group in (1, 2))
+    first, last = pl.date(year, month.fill_null(1), 1), pl.date(year, month.fill_null(12), 1).dt.month_end()
+    return first.cast(pl.Float64) * DAY, last.cast(pl.Float64) * DAY
+
+
 def read_thoroughly(text: pl.Expr, format: Format) -> pl.Expr:
     """The number or moment that the text holds, or null where it does not fit the format."""
     fitting = pl.when(fits(text, format.pattern)).then(text)
     if format.kind is Kind.NUMBER:
-        return read_number(fitting)
+        return read_number(fitting, comma_is_decimal=format.comma_is_decimal)
     return read_moment("00:" + fitting.str.strip_chars().str.zfill(5) if format.pattern == MINUTES_SECONDS else fitting)
 
 

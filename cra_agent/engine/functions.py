@@ -11,7 +11,7 @@ from core.text import Text
 from cra_agent.engine.columns import BLANK_NUMBER
 from cra_agent.engine.formats import DAY, INTEGER, NUMBER, Kind, fits
 from cra_agent.engine.syntax import LogicError
-from cra_agent.engine.values import Doubt, Reading, Value, as_datetime, constant_text
+from cra_agent.engine.values import Doubt, Reading, Value, as_datetime, constant_text, day_meets_time
 
 _SECONDS = {"y": 365.2425 * DAY, "M": 30.44 * DAY, "d": DAY, "h": 3600.0, "m": 60.0, "s": 1.0}
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -77,7 +77,9 @@ def _if(reading: Reading, condition: Value, yes: Value, no: Value) -> Value:
     else:
         kind, branches = Kind.TEXT, [_piece(reading, branch) for branch in (yes, no)]
     holds = reading.truth(condition)
-    return Value(kind, pl.when(holds).then(branches[0]).when(~holds).then(branches[1]))
+    patterns = {branch.pattern for branch in (yes, no) if branch.constant not in ("", "NaN")}
+    pattern = patterns.pop() if kind is Kind.MOMENT and len(patterns) == 1 else ""
+    return Value(kind, pl.when(holds).then(branches[0]).when(~holds).then(branches[1]), computed_pattern=pattern)
 
 
 def _piece(reading: Reading, value: Value) -> pl.Expr:
@@ -112,12 +114,21 @@ def _datediff(reading: Reading, start: Value, end: Value, unit: Value, *options:
     if options and str(options[0].constant).lower() in ("ymd", "mdy", "dmy", ""):
         order, options = str(options[0].constant).lower() or order, options[1:]
     first, second = (reading.operand(_in_order(date, order), Kind.MOMENT) for date in (start, end))
-    difference = (second - first) / _unit(unit)
+    seconds = second - first
+    if reading.strict and day_meets_time(start, end):  # or a report dated on the day of an event would precede it
+        days = (second / DAY).floor() - (first / DAY).floor()
+        if _unit(unit) >= DAY:
+            seconds = days * DAY
+        elif not reading.assumes(Doubt.DATE_IS_MIDNIGHT):
+            reading.note_same_day()
+            seconds = pl.when(days == 0).then(0.0).otherwise(seconds)
+    difference = seconds / _unit(unit)
     return _number(difference if options and _is_set(options[0]) else difference.abs())
 
 
 def _calcdate(reading: Reading, date: Value, amount: Value, unit: Value) -> Value:
-    return Value(Kind.MOMENT, reading.operand(date, Kind.MOMENT) + reading.operand(amount) * _unit(unit))
+    moment = reading.operand(date, Kind.MOMENT) + reading.operand(amount) * _unit(unit)
+    return Value(Kind.MOMENT, moment, computed_pattern=date.pattern if _unit(unit) >= DAY else "")
 
 
 def _age_at_date(reading: Reading, birth: Value, date: Value, decimal: Value = _ZERO) -> Value:
@@ -169,6 +180,9 @@ def _aggregate(summary: Callable[[pl.Expr], pl.Expr], *, may_start_at_zero: bool
         if may_start_at_zero and not reading.assumes(Doubt.OTHER_ARITHMETIC):
             result = pl.when(pl.any_horizontal(number.is_not_nan() for number in numbers)).then(result)
         known = pl.all_horizontal(number.is_not_null() for number in numbers)
+        if reading.strict:  # REDCap skips blanks, but a summary of some of the values cannot decide a rule
+            blanks = pl.sum_horizontal(number.is_nan() for number in numbers)
+            known &= (blanks == 0) | (blanks == len(numbers))
         return _number(pl.when(known).then(result.fill_null(BLANK_NUMBER)))
 
     return Function(1, None, build)

@@ -3,16 +3,18 @@
 What the design does not say is inferred from the rows, and only as far as they show it.
 """
 
+import re
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from core.text import Text
 from cra_agent.engine.design import Event
-from cra_agent.engine.names import RELATIVE_EVENTS, Names, status_column
+from cra_agent.engine.names import RELATIVE_EVENTS, Names
 from cra_agent.engine.program import Route
-from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT
+from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, SITE
 
 SITE_VARIABLE = "record-dag-name"
 PLACE_VARIABLES = (
@@ -21,7 +23,8 @@ PLACE_VARIABLES = (
     *(name.replace("-name", "-label") for name in RELATIVE_EVENTS),
     *("current-instance", "previous-instance", "next-instance"),
 )
-_CLASSIC_EVENT = Event(name="event_1_arm_1", label="Event 1", arm_label="Arm 1")
+CLASSIC_EVENT = Event(name="event_1_arm_1", label="Event 1", arm_label="Arm 1")
+UNIQUE_NAME = re.compile(r"[a-z0-9_]+")  # of an event or a data access group, as opposed to its label
 
 
 class Place(NamedTuple):
@@ -42,8 +45,8 @@ class Among(NamedTuple):
 class Membership(Enum):
     YES = auto()
     NO = auto()
-    SEEMS_NOT = auto()  # no row in this place has the form's status
-    CANNOT_TELL = auto()
+    IF_DESIGNATED = auto()
+    UNLESS_IT_REPEATS = auto()  # a repeating form with no instances looks just like one that nobody has opened
 
 
 PLACE = [
@@ -53,38 +56,49 @@ PLACE = [
 ]
 
 
+def with_main_rows(rows: pl.DataFrame, record_id: str) -> pl.DataFrame:
+    """REDCap exports no main row for a subject and event with only repeating forms, but its forms are still owed."""
+    if not rows[INSTRUMENT].count():
+        return rows
+    places = rows[[record_id, EVENT, SITE, INSTRUMENT]].group_by(record_id, EVENT, maintain_order=True)
+    absent = places.agg(pl.first(SITE), pl.col(INSTRUMENT).is_not_null().all()).filter(INSTRUMENT).drop(INSTRUMENT)
+    return pl.concat([rows, absent], how="diagonal") if absent.height else rows
+
+
 class Layout:
-    def __init__(self, names: Names, rows: pl.DataFrame, exported: frozenset[str]) -> None:
+    def __init__(self, names: Names, rows: pl.DataFrame) -> None:
         self.design = design = names.design
-        self.exported = exported
-        witnesses: dict[str, list[str]] = {form: [] for form in design.forms}
-        for name, column in names.columns.items():
-            form = column.field.form
-            has_status = status_column(form) in exported
-            if name == status_column(form) if has_status else name in exported and name != design.record_id.name:
-                witnesses[form].append(name)
-        seen = (
-            rows.lazy()
-            .group_by(PLACE[:2])
-            .agg(
-                pl.col(INSTANCE).count(),
-                *(pl.sum_horizontal(pl.col(own).count()).alias(f"={form}") for form, own in witnesses.items() if own),
-            )
-            .collect(engine="in-memory")
-        )
-        forms = [name[1:] for name in seen.columns[3:]]
-        self._repeats = set(design.repeats or ())
-        self._evident: set[tuple[str, str]] = set()
+        self._names, self._rows = names, rows
+        self._repeats = design.known_repeats
         self._events_seen: set[str] = set()
-        for event, instrument, instances, *counts in seen.iter_rows():
-            self._events_seen.add(event)
-            if instrument or instances:
-                self._repeats.add((event, instrument))
-            if not instrument:
-                self._evident.update((event, form) for form, count in zip(forms, counts, strict=True) if count)
+        places = rows[[EVENT, INSTRUMENT, INSTANCE]]
+        for event, instrument, instance in places.unique().iter_rows():
+            self._events_seen.add(event or "")
+            if instrument or instance:
+                self._repeats.add((event or "", instrument or ""))
+        self._may_repeat = design.repeats is None and (
+            design.coverage.may_repeat or any(form for _, form in self._repeats)
+        )
         self._events_known = names.events
-        self._classic = self._events_seen == {""}
-        self._events = {"": _CLASSIC_EVENT} if self._classic else {event.name: event for event in design.events}
+        self._classic = self._events_seen == {""} and len({event.arm for event in design.events}) < 2
+        self._events = {"": CLASSIC_EVENT} if self._classic else {event.name: event for event in design.events}
+
+    @cached_property
+    def _evident(self) -> set[tuple[str, str]]:
+        """The events and forms with anything in a main row. REDCap leaves a form's cells empty where it is not used."""
+        exported = set(self._rows.columns) - {self.design.record_id.name}
+        own: dict[str, list[str]] = {}
+        for name, column in self._names.columns.items():
+            if name in exported:
+                own.setdefault(column.field.form, []).append(name)
+        filled = (pl.any_horizontal(pl.col(names).is_not_null()).alias(f"={form}") for form, names in own.items())
+        seen = self._rows.select(*PLACE[:2], *filled).group_by(EVENT, INSTRUMENT).agg(pl.all().any())
+        return {
+            (event, form)
+            for event, instrument, *flags in seen.iter_rows()
+            for form, flag in zip(own, flags, strict=True)
+            if flag and not instrument
+        }
 
     def membership(self, event: str, instrument: str, form: str) -> Membership:
         if instrument:
@@ -92,12 +106,17 @@ class Layout:
         designated = self._is_designated(event, form)
         if designated is False or (event, form) in self._repeats:
             return Membership.NO
-        if (event, form) in self._evident or (designated and self.design.repeats is not None):
+        # No form repeats by itself within a repeating event.
+        if (designated and (not self._may_repeat or (event, "") in self._repeats)) or (event, form) in self._evident:
             return Membership.YES
-        if status_column(form) in self.exported:
-            return Membership.SEEMS_NOT
-        nothing_repeats = not any(repeating for _, repeating in self._repeats)
-        return Membership.YES if designated and nothing_repeats else Membership.CANNOT_TELL
+        return Membership.UNLESS_IT_REPEATS if designated else Membership.IF_DESIGNATED
+
+    def repeats(self, event: str, form: str) -> bool:
+        return (event, form) in self._repeats or (event, "") in self._repeats
+
+    def _is_used(self, event: str, form: str) -> bool:
+        designated = self._is_designated(event, form)
+        return (event, form) in self._repeats or (event, form) in self._evident if designated is None else designated
 
     def _is_designated(self, event: str, form: str) -> bool | None:
         if self._classic:
@@ -112,6 +131,10 @@ class Layout:
         event = self._event(route, start.event)
         if not isinstance(event, str):
             return event
+        if event != start.event and (exported := self.design.coverage.events) is not None and event not in exported:
+            return Text(
+                "The export has no rows for the event “%(name)s”. If it was left out, export all events.", name=event
+            )
         instrument = route.form if (event, route.form) in self._repeats else ""
         which = route.instance.removesuffix("-instance")
         if (event, instrument) not in self._repeats:
@@ -129,10 +152,16 @@ class Layout:
 
     def _event(self, route: Route, current: str) -> str | Text | None:
         name = route.event
-        if not name or (self._classic and name == _CLASSIC_EVENT.name):
+        if route.must_be_used and not self._is_used(current, route.form):
+            return Text(
+                "The form “%(form)s” is not known to be used at the event “%(event)s”. Name its event in the logic.",
+                form=route.form,
+                event=current,
+            )
+        if not name or (self._classic and name == CLASSIC_EVENT.name):
             return current
         if name not in RELATIVE_EVENTS:
-            if name in self._events_seen or name in self._events_known:
+            if name in self._events_seen or name in self._events_known or name in (self.design.coverage.events or ()):
                 return name
             return Text("The event “%(name)s” is not in the export, and no list of events was given.", name=name)
         if self._classic:
@@ -155,7 +184,7 @@ class Layout:
             return str(instance) if place.instance and instance else ""
         event = self._events.get(place.event)
         if name == "event-name":
-            return event.name if event else place.event
+            return event.name if event else place.event if UNIQUE_NAME.fullmatch(place.event) else None
         if event is None:
             arm = place.event.rpartition("_arm_")[2].rstrip("abcdefghijklmnopqrstuvwxyz")
             return arm if name == "arm-number" and arm.isdigit() else None

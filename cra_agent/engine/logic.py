@@ -16,6 +16,7 @@ from cra_agent.engine.functions import FUNCTIONS, arithmetic, power
 from cra_agent.engine.layout import PLACE_VARIABLES, SITE_VARIABLE
 from cra_agent.engine.names import Names, not_found
 from cra_agent.engine.program import Program, Source
+from cra_agent.engine.spellings import misspelling
 from cra_agent.engine.syntax import Constant, LogicError, Node, Operation, Reference, SmartVariable, parse
 from cra_agent.engine.values import Mode, Reading, Stored, Value
 
@@ -32,6 +33,9 @@ class Logic(NamedTuple):
     sources: dict[Source, bool]  # as in Reading
     variables: frozenset[str]
     problems: tuple[Text, ...]
+    faults: tuple[Text, ...]  # the problems that stop a rule altogether
+    converted: dict[Source, set[Kind]]
+    hint: Text | None
 
 
 def _agreed(answers: list[pl.Expr]) -> pl.Expr:
@@ -77,7 +81,9 @@ class Compiler:
                 for state in states_of(self.names.columns[source.column].format):
                     self.program.read(source, state)
         output = self.program.output(settle(answers) if len(answers) > 1 else answers[0])
-        return Logic(output, first.sources, frozenset(first.variables), tuple(first.problems))
+        faults = tuple(problem for problem in first.problems if problem not in first.strays)
+        variables = frozenset(first.variables)
+        return Logic(output, first.sources, variables, tuple(first.problems), faults, first.converted, first.hint)
 
     def value(self, reading: Reading, logic: str, form: str) -> Value:
         return self._node(reading, parse(logic), form)
@@ -97,7 +103,7 @@ class Compiler:
             return _UNKNOWN
 
     def _reference(self, reading: Reading, reference: Reference, form: str) -> Value:
-        stored = self.names.resolve(reference, form)
+        stored = self.names.resolve(reference, form, must_be_used=reading.mode is Mode.DATA_QUALITY)
         value = Value(stored.column.format.kind, stored)
         if not (reading.strict and stored.column.format.is_checkbox) or stored.column.optional:
             return value
@@ -128,19 +134,24 @@ class Compiler:
 
     def _operation(self, reading: Reading, node: Operation, form: str) -> Value:
         before = reading.blank_is_unknown
-        if reading.strict and node.name in COMPARISONS and (reading.mode, node.name) != (Mode.WHEN, "<>"):
+        if reading.strict and node.name in COMPARISONS and not reading.blank_differs(node.name):
             reading.blank_is_unknown = all(map(_is_plain, node.operands))
         try:
             operands = [self._node(reading, operand, form) for operand in node.operands]
             if node.name == "()":
                 return operands[0]
             value = _apply(reading, node, operands)
+            if node.name in ("=", "<>") and (
+                reason := misspelling(self.names, node.operands, zero_may_be_blank=not reading.strict)
+            ):
+                equal = reading.only_if_equal(reading.text(operands[0]) == reading.text(operands[1]), reason)
+                value = Value(Kind.TRUTH, equal if node.name == "=" else ~equal)
         finally:
             reading.blank_is_unknown = before
         # Most operations use each operand a few times over.
         value.weight = sum(operand.weight for operand in operands) * (1 if node.name in ("and", "or", "not") else 3)
         if value.weight > _HEAVY and isinstance(value.content, pl.Expr):
-            return Value(value.kind, self.program.share(value.content))
+            return Value(value.kind, self.program.share(value.content), computed_pattern=value.computed_pattern)
         return value
 
 

@@ -51,6 +51,11 @@ class Names:
             for code in (*offered, *missing_codes_of(field, self.design)):
                 own[code] = field.checkbox_column(code)
                 self.columns.setdefault(own[code], Column(field, CHECKBOX, optional=code not in offered))
+            # A tick under an undeclared missing-data code, or under a choice since deleted, is still an answer.
+            for name in self.design.coverage.unlisted_options:
+                if name.startswith(f"{field.name}___") and name not in self.columns and name not in self.fields:
+                    own[name.removeprefix(f"{field.name}___")] = name
+                    self.columns[name] = Column(field, CHECKBOX, optional=bool(offered))
         elif field.type != "descriptive":
             own[""] = field.name
             self.columns[field.name] = Column(field, format_of(field, self.design))
@@ -63,7 +68,7 @@ class Names:
     def stored(self, column: str) -> Stored:
         return Stored(Source(column), self.columns[column])
 
-    def resolve(self, reference: Reference, form: str) -> Stored:
+    def resolve(self, reference: Reference, form: str, *, must_be_used: bool = False) -> Stored:
         """Where logic that belongs to `form` finds the value."""
         if reference.field in self.columns and reference.field not in self.fields:
             field = self.columns[reference.field].field
@@ -74,7 +79,16 @@ class Names:
         if reference.modifier.lower() not in ("", "value"):
             raise LogicError(Text("The modifier “:%(name)s” cannot be used in logic.", name=reference.modifier))
         column = self._column(field, reference.code)
-        return Stored(Source(column, self._route(reference, field, form)), self.columns[column])
+        if field.type in ("radio", "dropdown", "sql") and not field.choices and self.design.coverage.has_labels:
+            reason = Text(
+                "The export holds labels, and the dictionary has no codes for “%(name)s”. Use the raw export.",
+                name=field.name,
+            )
+            raise LogicError(reason)
+        route = self._route(reference, field, form)
+        if must_be_used and route and not route.event:
+            route = route._replace(must_be_used=True)
+        return Stored(Source(column, route), self.columns[column])
 
     def _column(self, field: Field, code: str) -> str:
         own = self.columns_of[field.name]
@@ -82,6 +96,8 @@ class Names:
             return own[code]
         if field.type != "checkbox" and code:
             raise LogicError(Text("“%(name)s” is not a checkbox, so it takes no code in brackets.", name=field.name))
+        if not own and field.type == "checkbox":
+            raise LogicError(Text("The data dictionary lists no choices for “%(name)s”.", name=field.name))
         if not own:
             raise LogicError(Text("The field “%(name)s” holds no data.", name=field.name))
         if not code:

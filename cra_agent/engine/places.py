@@ -1,5 +1,6 @@
 """Finds rows by subject and place."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +9,12 @@ import polars as pl
 
 from core.text import Text
 from cra_agent.engine.columns import select
-from cra_agent.engine.layout import PLACE, SITE_VARIABLE, Among, Layout, Place
+from cra_agent.engine.layout import PLACE, SITE_VARIABLE, UNIQUE_NAME, Among, Layout, Place
 from cra_agent.engine.program import Route
 from cra_agent.engine.rows import SITE
 from cra_agent.engine.rowsets import RowSet, row_set
 
+_LONGEST_GROUP_NAME = 18
 _GAP = Text("An instance was deleted, so it is not certain which one the logic means.")
 
 
@@ -24,9 +26,17 @@ class Path:
     uncertain: dict[Text, RowSet]
 
 
+def _group_name(site: str) -> str | None:
+    """A label export holds the group's label. Only a short and plain one shows what name REDCap made of it."""
+    if not site or UNIQUE_NAME.fullmatch(site):
+        return site
+    is_plain = len(site) <= _LONGEST_GROUP_NAME and re.fullmatch(r"[A-Za-z0-9]+([ _][A-Za-z0-9]+)*", site)
+    return site.lower().replace(" ", "_") if is_plain else None
+
+
 class Places:
     def __init__(self, layout: Layout, rows: pl.DataFrame) -> None:
-        self._layout = layout
+        self.layout = layout
         self.height = rows.height
         record_id = pl.col(layout.design.record_id.name)
         keys = select(rows, [record_id.fill_null(""), pl.col(SITE).fill_null(""), *PLACE])
@@ -49,6 +59,7 @@ class Places:
             kinds[self.place(row)[:2]].append(row)
             self.copies[self._rows_at[self.place(row)][subjects[row]]].append(row)
         self.by_kind = {kind: row_set(rows) for kind, rows in kinds.items()}  # by event and repeating instrument
+        self._stand_ins: dict[Place, dict[str, int]] = {}
         self._paths: dict[tuple[Place | Among | Text | None, ...], Path] = {}
 
     def place(self, row: int) -> Place:
@@ -57,9 +68,22 @@ class Places:
     def find(self, subject: str, place: Place) -> int | None:
         return self._rows_at.get(place, {}).get(subject)
 
+    def stand_ins(self, place: Place) -> dict[str, int]:
+        """Each subject's row at the place, or else another of its rows in the same arm."""
+        if place not in self._stand_ins:
+            arm, found = self.layout.variable("arm-number", place), {}
+            for other, rows in reversed(self._rows_at.items()):
+                if self.layout.variable("arm-number", other) == arm:
+                    found.update(rows)
+            self._stand_ins[place] = found | self._rows_at.get(place, {})
+        return self._stand_ins[place]
+
+    def of_event(self, event: str) -> RowSet:
+        return sum(rows for (name, _), rows in self.by_kind.items() if name == event)
+
     def path(self, route: Route) -> Path | None:
         """None when the route leads every row to itself."""
-        ends = tuple(self._layout.follow(route, place) for place in self._distinct)
+        ends = tuple(self.layout.follow(route, place) for place in self._distinct)
         if list(ends) == self._distinct:
             return None
         if ends not in self._paths:
@@ -110,10 +134,11 @@ class Places:
     def variable(self, name: str) -> list[str | None]:
         """A smart variable on each row, None where it is not known."""
         if name == SITE_VARIABLE:
-            return list(self.sites) if any(self.sites) else [None] * self.height
+            names = {site: _group_name(site) for site in set(self.sites)}
+            return [names[site] for site in self.sites] if any(names) else [None] * self.height
         if name in ("first-instance", "last-instance", "new-instance"):
             series = (self._instances.get((s, *self.place(row)[:2])) for row, s in enumerate(self.subjects))
             end, step = 0 if name == "first-instance" else -1, name == "new-instance"
             return [str(instances[end] + step) if instances else "" for instances in series]
-        by_place = [self._layout.variable(name, place) for place in self._distinct]
+        by_place = [self.layout.variable(name, place) for place in self._distinct]
         return [by_place[number] for number in self._numbers]

@@ -17,6 +17,7 @@ class Route(NamedTuple):
     form: str
     event: str = ""
     instance: str = ""
+    must_be_used: bool = False  # where the event does not use the form, the value is unknown rather than blank
 
 
 class Source(NamedTuple):
@@ -59,7 +60,7 @@ class Program:
     def read(self, source: Source, view: View) -> pl.Expr:
         views = self.inputs[source]
         if view not in views:
-            views[view] = " ".join(("=" + view, source.column, *(source.route or ())))
+            views[view] = " ".join(("=" + view, source.column, *map(str, source.route or ())))
         return pl.col(views[view])
 
     def variable(self, name: str) -> pl.Expr:

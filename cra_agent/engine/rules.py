@@ -11,8 +11,6 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from core.errors import InputError
 from core.text import Text
 from cra_agent.engine.builtin import BUILTIN_CHECKS
-from cra_agent.engine.design import Design
-from cra_agent.engine.syntax import LogicError, parse, references
 
 KEYS = ("id", "class", "severity", "field", "when", "require", "message")
 
@@ -46,6 +44,11 @@ class Rule(BaseModel):
     when: str = ""
     require: _Filled
     message: _Filled
+    data_quality: bool = False  # it came from REDCap's Data Quality module, and is read as that reads it
+
+    @pydantic.model_serializer(mode="wrap")
+    def _mark_only_if_set(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key != "data_quality" or value}
 
     @field_validator("id")
     @classmethod
@@ -107,41 +110,8 @@ def _explain(key: str, fault: ErrorDetails) -> Text:
             return Text("The rule's “id” is longer than %(limit)s characters.", limit=fault["ctx"]["max_length"])
         case "string_unicode":
             return Text("The rule's “%(key)s” holds a null or broken character.", key=key)
+        case "bool_parsing" | "bool_type":
+            return Text("The rule's “%(key)s” must be one of: %(allowed)s.", key=key, allowed="true, false")
         case "value_error":
             return Text("The rule's “id” cannot be “%(id)s”, which is a built-in check.", id=str(fault["input"]))
     return Text("The rule's “%(key)s” must be text. In YAML, put it in quotes.", key=key)
-
-
-def rule_from_data_quality(id: str, name: str, logic: str, design: Design) -> Rule:
-    """A REDCap Data Quality rule, whose logic is true for a bad row and which names no field.
-
-    Findings go on the first field that the logic reads in the row itself, or on the first that repeats if one does.
-    Logic that cannot be read still gives a rule, which an evaluation then lists with the reason.
-    """
-    try:
-        read = [reference for reference in references(parse(logic)) if reference.field in design.by_name]
-    except LogicError:
-        read, require = [], logic  # unwrapped, so that the error's position is the one in REDCap
-    else:
-        require = f"not({logic.strip()}\n)" if "#" in logic or "//" in logic else f"not({logic.strip()})"
-    repeating = {form for _, form in design.repeats or ()}
-    read.sort(
-        key=lambda reference: (
-            reference.field == design.record_id.name,
-            bool(reference.event or reference.instance),
-            design.by_name[reference.field].form not in repeating,
-        )
-    )
-    # Logic that names the event of every field gives one answer for a subject, so it is asked in one event only.
-    event = read[0].event if read and "-" not in read[0].event else ""
-    return parse_rule(
-        {
-            "id": id,
-            "class": RuleClass.VARIABLE,
-            "severity": Severity.WARNING,
-            "field": read[0].field if read else design.record_id.name,
-            "when": f"[event-name] = '{event}'" if event else "",
-            "require": require,
-            "message": name.strip() or logic,
-        }
-    )

@@ -43,6 +43,9 @@ REFERENCE: /(\[[^\[\]]+\]){1,3}/
 %ignore /(#|\/\/)[^\r\n]*/
 """
 _FIELD = re.compile(r"(?P<name>\w+)\s*(?:\((?P<code>[^()]+)\))?(?::(?P<modifier>[\w:-]+))?")
+_SPREADSHEET_ERROR = re.compile(
+    r"#(NAME\?|NOM\?|NOME\?|NAAM\?|¿NOMBRE\?|VALUE!|WERT!|REF!|NUM!|NULL!|DIV/0!|SPILL!|ERROR!|N/A)|Err:\d+"
+)
 _SPELLINGS = {"==": "=", "!=": "<>"}
 
 
@@ -183,6 +186,12 @@ def _parser() -> Lark:
 def parse(logic: str) -> Node:
     if len(logic) > MAX_LENGTH:
         raise LogicError(Text("The logic is longer than %(limit)s characters.", limit=MAX_LENGTH))
+    if is_lost(logic):
+        reason = Text(
+            "A spreadsheet replaced this part of the dictionary by %(error)s. Download it from REDCap again.",
+            error=logic.strip(),
+        )
+        raise LogicError(reason)
     try:
         return cast(Node, _parser().parse(logic))
     except UnexpectedInput as error:
@@ -195,9 +204,20 @@ def parse(logic: str) -> Node:
         raise _unexpected(logic[error.pos_in_stream :], error.pos_in_stream) from None
 
 
+def is_lost(cell: str) -> bool:
+    """Whether a spreadsheet took the cell for a formula and left its error there, which would pass for a comment."""
+    return _SPREADSHEET_ERROR.fullmatch(cell.strip()) is not None
+
+
 def is_empty(logic: str) -> bool:
     """Whether there is nothing but space and comments."""
+    if is_lost(logic):
+        return False
     return all(line.lstrip().startswith(("#", "//")) or not line.strip() for line in logic.splitlines())
+
+
+def ungrouped(node: Node) -> Node:
+    return ungrouped(node.operands[0]) if isinstance(node, Operation) and node.name == "()" else node
 
 
 def references(node: Node) -> Iterator[Reference]:

@@ -13,6 +13,7 @@ from cra_agent.engine.names import Names, status_column
 from cra_agent.engine.places import Path, Places
 from cra_agent.engine.program import Program, Route, Source
 from cra_agent.engine.rowsets import RowSet, row_set, truths
+from cra_agent.engine.syntax import is_lost
 from cra_agent.engine.tags import tag_formula
 from cra_agent.engine.values import CLOCK, EPOCH
 
@@ -36,7 +37,8 @@ class Schema:
         self.entered: dict[str, list[str]] = defaultdict(list)  # for each form, the columns that people fill in
         for name, (field, format, _) in names.columns.items():
             columns[format].append(name)
-            automatic = field.type in ("calc", "status") or tag_formula(field.annotation)
+            may_be_calculated = field.type == "text" and is_lost(field.annotation)
+            automatic = field.type in ("calc", "status") or tag_formula(field.annotation) or may_be_calculated
             if not automatic and field is not names.design.record_id:
                 self.entered[field.form].append(name)
         self.statuses = {
@@ -54,13 +56,16 @@ class Schema:
 class FormRows(NamedTuple):
     possible: RowSet  # not known to be another form's or event's
     certain: RowSet
-    cannot_tell: RowSet
+    if_designated: RowSet
+    unless_it_repeats: RowSet
     started: RowSet
+    misplaced: RowSet  # hold a value of the form although it does not belong there
 
 
 class Table:
     def __init__(self, schema: Schema, layout: Layout, rows: pl.DataFrame, now: datetime) -> None:
         self.names = schema.names
+        self.entered = schema.entered
         self.places = Places(layout, rows)
         self.height = rows.height
         self.everything: RowSet = (1 << self.height) - 1
@@ -141,16 +146,23 @@ class Table:
         for (event, instrument), rows in self.places.by_kind.items():
             by_membership[layout.membership(event, instrument, form)] |= rows
         possible = self.everything & ~by_membership[Membership.NO]
-        started = self.answers[schema.statuses[form]][0] if form in schema.statuses else 0
+        filled = 0
         for column in schema.entered.get(form, ()):
-            started |= self.cells[column].filled
-        started &= possible
+            filled |= self.cells[column].filled
+        started = (filled | (self.answers[schema.statuses[form]][0] if form in schema.statuses else 0)) & possible
         certain = by_membership[Membership.YES] | started
-        return FormRows(possible, certain, by_membership[Membership.CANNOT_TELL] & ~certain, started)
+        if_designated = by_membership[Membership.IF_DESIGNATED] & ~certain
+        unless_it_repeats = by_membership[Membership.UNLESS_IT_REPEATS] & ~certain
+        return FormRows(possible, certain, if_designated, unless_it_repeats, started, filled & ~possible)
 
     def state(self, source: Source) -> Cells:
         """The state of the cell that each row reads."""
         return self._remote.get(source) or self.cells[source.column]
+
+    def texts(self, source: Source, rows: list[int]) -> list[str | None]:
+        """What is stored in the cell that each of these rows reads."""
+        path = self.paths[source.route]
+        return self.stored[source.column].extend_constant(None, 1).gather(path.rows[rows] if path else rows).to_list()
 
     def compute(self, expression: pl.Expr, rows: list[int]) -> list[str | None]:
         needed = pl.DataFrame([self._frame[name] for name in {"rows", *expression.meta.root_names()}])

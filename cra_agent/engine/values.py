@@ -14,7 +14,7 @@ import polars as pl
 
 from core.text import Text
 from cra_agent.engine.columns import BLANK_NUMBER, View
-from cra_agent.engine.formats import DATE, NUMBER, TIME, Kind, read_moment, read_number
+from cra_agent.engine.formats import DATE, DATETIME, NUMBER, PERHAPS_THOUSANDS, TIME, Kind, read_moment, read_number
 from cra_agent.engine.program import Column, Program, Source
 from cra_agent.engine.syntax import LogicError
 
@@ -26,6 +26,7 @@ class Mode(Enum):
     REDCAP = auto()  # branching and calculations: a blank is a value like any other
     REQUIRE = auto()  # comparing a blank, a missing-data code or an unreadable value is unknown
     WHEN = auto()  # as REQUIRE, but a blank differs from any answer, as it does in REDCap
+    DATA_QUALITY = auto()  # as WHEN, and a blank is known not to equal an answer
 
 
 class Doubt(Enum):
@@ -36,6 +37,10 @@ class Doubt(Enum):
     TEXT_MATCHES_LOOSELY = auto()
     DATE_IS_AS_SHOWN = auto()
     OTHER_ARITHMETIC = auto()
+    DATE_IS_MIDNIGHT = auto()  # rather than the whole day, beside a date and time
+
+
+_IN_RULES_TOO = (Doubt.TEXT_MATCHES_LOOSELY, Doubt.DATE_IS_MIDNIGHT)
 
 
 class Stored(NamedTuple):
@@ -50,6 +55,14 @@ class Value:
     kind: Kind
     content: Stored | pl.Expr | str | float
     weight: int = 1  # roughly how large the expression is
+    computed_pattern: str = ""  # DATE or DATETIME, for a moment worked out from one
+
+    @property
+    def pattern(self) -> str:
+        constant = self.constant
+        if isinstance(constant, str):
+            return DATE if constant.lower() == "today" or re.fullmatch(DATE, constant.strip()) else ""
+        return self.stored.column.format.pattern if self.stored else self.computed_pattern
 
     @property
     def stored(self) -> Stored | None:
@@ -84,6 +97,16 @@ def moment_in(text: str) -> float | None:
         return None
 
 
+def reads_as(text: str, kind: Kind) -> bool:
+    if kind is Kind.MOMENT:
+        return moment_in(text) is not None
+    return number_in(text) is not None and not re.fullmatch(PERHAPS_THOUSANDS, text)
+
+
+def day_meets_time(one: Value, other: Value) -> bool:
+    return {one.pattern, other.pattern} == {DATE, DATETIME}
+
+
 def constant_text(constant: str | float) -> str:
     return constant if isinstance(constant, str) else f"{constant:.14g}"
 
@@ -104,15 +127,31 @@ class Reading:
         self.doubts: set[Doubt] = set()
         self.sources: dict[Source, bool] = {}  # whether its value is used, rather than only tested for being blank
         self.variables: set[str] = set()
+        self.converted: dict[Source, set[Kind]] = {}  # text with no validation that is used as a number or a moment
         self.problems: list[Text] = []
+        self.strays: list[Text] = []  # the problems that are only a comparison with a code or name that does not exist
+        self.hint: Text | None = None  # why the answer may be unknown although every value is there
         # Set within a rule's comparison of plain arithmetic, where a blank can be read as unknown from the start.
         self.blank_is_unknown = False
 
     def assumes(self, doubt: Doubt) -> bool:
-        # Rules are evaluated only here, so they have one meaning. Loose matches are in doubt for their authors too.
-        if not self.strict or doubt is Doubt.TEXT_MATCHES_LOOSELY:
+        # Rules are evaluated only here, so they have one meaning, but for what is in doubt to their authors too.
+        if not self.strict or doubt in _IN_RULES_TOO:
             self.doubts.add(doubt)
         return doubt in self.assumed
+
+    def blank_differs(self, sign: str) -> bool:
+        """Whether, in a rule's comparison with this sign, a blank is known to differ from any answer."""
+        return (self.mode, sign) in ((Mode.WHEN, "<>"), (Mode.DATA_QUALITY, "<>"), (Mode.DATA_QUALITY, "="))
+
+    def only_if_equal(self, equal: pl.Expr, reason: Text) -> pl.Expr:
+        """A comparison with a code or name that does not exist is a mistake in the logic, so "false" means nothing."""
+        self.problems.append(reason)
+        self.strays.append(reason)
+        return pl.when(equal).then(True)
+
+    def note_same_day(self) -> None:
+        self.hint = Text("A date and a date with a time fall on the same day, so their order is not known.")
 
     def view(self, stored: Stored, view: View) -> pl.Expr:
         self.sources[stored.source] = self.sources.get(stored.source) or view not in (View.FILLED, View.CODED)
@@ -163,6 +202,7 @@ class Reading:
             format = content.column.format
             if format.kind is kind or (format.codes and kind is Kind.NUMBER):
                 return self.view(content, view if format.missing_codes or view is View.VALUE else View.GIVEN)
+            self.converted.setdefault(content.source, set()).add(kind)
             text, blank = self.view(content, View.ANSWER), self.blank(value)
             if view is View.OPERAND and format.missing_codes:
                 blank |= self.coded(value)

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from core.text import Text
 from cra_agent.engine.design import Design, Field
 from cra_agent.engine.logic import Compiler, Logic
+from cra_agent.engine.reasons import Reasons, explain
 from cra_agent.engine.rowsets import RowSet
-from cra_agent.engine.syntax import is_empty
+from cra_agent.engine.syntax import is_empty, is_lost
 from cra_agent.engine.table import Table
 from cra_agent.engine.tags import tag_condition
 from cra_agent.engine.values import Mode
-from cra_agent.engine.verdicts import Reasons, explain
 
 
 def embedding_hosts(design: Design) -> dict[str, Field]:
@@ -55,6 +55,7 @@ class Visibility:
         while (host := hosts.get(field.name)) and host.name not in chain:
             chain[host.name] = field = host
         self.branching = [each.branching for each in chain.values() if not is_empty(each.branching)]
+        self.lost_tags = next((each.annotation for each in chain.values() if is_lost(each.annotation)), "")
         self._annotations = " ".join(each.annotation for each in chain.values())
 
     def tagged(self, *tags: str) -> str:

@@ -1,5 +1,6 @@
 """Which column of a raw export each header cell stands for."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from cra_agent.engine.design import Choice, Design, Field
 from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, SITE
 from cra_agent.redcap.formats.files import some
 from cra_agent.redcap.formats.grid import Grid
-from cra_agent.redcap.formats.kinds import header_key
+from cra_agent.redcap.formats.kinds import header_key, plain
 
 SURVEY_IDENTIFIER = "redcap_survey_identifier"
 STATUSES = tuple(
@@ -81,15 +82,20 @@ def is_unlisted_option(name: str, design: Design) -> bool:
     return any(stem in design.by_name and design.by_name[stem].type == "checkbox" for stem in stems)
 
 
-def match_header(grid: Grid, design: Design, columns: list[Column]) -> dict[str, str]:
-    """The grid's columns that are understood, each with its name in a raw export."""
+class Header(NamedTuple):
+    names: dict[str, str]  # the grid's columns that are understood, each with its name in a raw export
+    has_labels: bool
+
+
+def match_header(grid: Grid, design: Design, columns: list[Column]) -> Header:
     by_name = _by_name(grid.header, design, columns)
     by_label = _label_candidates(grid.header, columns)
     names = by_name
     labelled = [cell for cell, options in zip(grid.header, by_label, strict=True) if cell and options]
-    if len(labelled) > sum(map(bool, by_name)):
+    if has_labels := len(labelled) > sum(map(bool, by_name)):
         placed = _by_position(grid, columns, by_label)
         names = [label or ("" if name in placed else name) for label, name in zip(placed, by_name, strict=True)]
+        _name_other_options(grid.header, names, design, columns)
     if design.record_id.name not in names:
         raise grid.missing_column(design.record_id.name)
     matched: dict[str, str] = {}
@@ -99,7 +105,22 @@ def match_header(grid: Grid, design: Design, columns: list[Column]) -> dict[str,
         if name:
             matched[name] = str(index)
     _report_unknown(grid, design, columns, names)
-    return {position: name for name, position in matched.items() if name != SURVEY_IDENTIFIER}
+    return Header({position: name for name, position in matched.items() if name != SURVEY_IDENTIFIER}, has_labels)
+
+
+def _name_other_options(header: list[str], names: list[str], design: Design, columns: list[Column]) -> None:
+    """A missing-data code follows its checkbox's options, headed by the code's label, which no file gives."""
+    owners = {column.name: column.field for column in columns}
+    for position, cell in enumerate(header[1:], 1):
+        field = owners.get(names[position - 1])
+        option = re.fullmatch(r"(.*)\(choice=(.*)\)", cell, re.DOTALL)
+        if names[position] or not (option and field and field.type == "checkbox"):
+            continue
+        if header_key(option[1]) == header_key(field.label):
+            declared = (code for code in design.missing_codes if plain(option[2]).endswith(plain(f"({code})")))
+            name = field.checkbox_column(next(declared, f"unlisted {position + 1}"))
+            if name not in names:
+                names[position], owners[name] = name, field
 
 
 def _by_name(header: list[str], design: Design, columns: list[Column]) -> list[str]:
@@ -179,6 +200,10 @@ def _report_unknown(grid: Grid, design: Design, columns: list[Column], names: li
     if unknown:
         grid.source.note(Text("Columns that are not in the dictionary were ignored: %(names)s.", names=some(unknown)))
     known = {"", *(column.name for column in columns)}
-    if unlisted := [name for name in names if name not in known]:
-        remark = Text("These checkbox columns match no choice or missing-data code: %(names)s.", names=some(unlisted))
+    if unlisted := [cell for cell, name in zip(grid.header, names, strict=True) if name not in known]:
+        remark = Text(
+            "These checkbox columns match no choice or missing-data code, and a tick in them counts as an answer: "
+            "%(names)s.",
+            names=some(unlisted),
+        )
         grid.source.note(remark)

@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     days: dict[DateOrder, date]  # the day meant under each order that gives one
     clock: time | None
     has_century: bool
+    spelling: int  # which way of writing it
 
     @property
     def needs_order(self) -> bool:
@@ -40,7 +41,7 @@ def read_date(value: str) -> Reading | None:
     days = {order: day for order in DATE_ORDERS if (day := _day(parts, order))}
     if not days or (parts["clock"] and clock is None):
         return None
-    return Reading(days, clock, has_century=len(parts["year"]) == 4)
+    return Reading(days, clock, len(parts["year"]) == 4, _SPELLINGS.index(match.re))
 
 
 def read_clock(value: str) -> time | None:
@@ -54,6 +55,12 @@ def read_clock(value: str) -> time | None:
         return time(hour, int(match["minute"]), int(match["second"] or 0))
     except ValueError:
         return None
+
+
+def stored_time(validation: str, value: str) -> str:
+    clock = read_clock(value)
+    stored = f"{clock:%H:%M:%S}" if clock else value
+    return stored[:5] if validation != "time_hh_mm_ss" and re.fullmatch(r"\d\d:\d\d:00", stored) else stored
 
 
 def _day(parts: dict[str, str], order: DateOrder) -> date | None:

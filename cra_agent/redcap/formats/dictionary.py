@@ -4,10 +4,13 @@ import re
 
 from core.text import Text
 from cra_agent.engine.design import Choice, Field
-from cra_agent.redcap.formats.dates import DateOrder, as_stored, is_date, proved_orders, read_date
+from cra_agent.engine.syntax import is_lost
+from cra_agent.redcap.formats.choices import parse_choices
+from cra_agent.redcap.formats.dates import DateOrder
 from cra_agent.redcap.formats.files import MEGABYTE, Source, some
 from cra_agent.redcap.formats.grid import Grid
 from cra_agent.redcap.formats.kinds import DICTIONARY_COLUMNS, header_key
+from cra_agent.redcap.formats.limits import with_stored_limits
 from cra_agent.redcap.formats.tables import read_grid
 
 MAX_DICTIONARY_BYTES = 50 * MEGABYTE
@@ -21,7 +24,6 @@ TYPE_NAMES = {"select": "dropdown", "textarea": "notes"}
 VALIDATION_NAMES = {"int": "integer", "float": "number"}
 _TYPES = {"text", "notes", "calc", "slider", "file", "sql", "descriptive", *LISTED_TYPES, *FIXED_CHOICES}
 _COLUMN_BY_KEY = {header_key(spelling): name for name, web in DICTIONARY_COLUMNS.items() for spelling in (name, web)}
-_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
 
 
 def read_dictionary(source: Source, date_order: DateOrder | None) -> tuple[Field, ...]:
@@ -35,13 +37,7 @@ def read_dictionary(source: Source, date_order: DateOrder | None) -> tuple[Field
         fields[field.name] = field
     if not fields:
         raise source.refusal(Text("The dictionary has no fields."))
-    return _with_stored_limits(list(fields.values()), date_order)
-
-
-def parse_choices(text: str) -> tuple[Choice, ...]:
-    entries = text.split("|") if "|" in text else re.split(r"\\n|\n", text)
-    pairs = (entry.partition(",") for entry in entries if entry.strip())
-    return tuple(Choice(code=code.strip(), label=(label if comma else code).strip()) for code, comma, label in pairs)
+    return with_stored_limits(list(fields.values()), date_order, grid.delimiter)
 
 
 def is_ticked(flag: str) -> bool:
@@ -71,6 +67,11 @@ def _column_names(grid: Grid) -> list[str]:
     return names
 
 
+def _unguarded(logic: str) -> str:
+    """Without the apostrophe that people type to keep a spreadsheet from taking the cell for a formula."""
+    return logic[1:] if re.match(r"'[-+(\[]", logic) and logic.count("'") % 2 else logic
+
+
 def _field(source: Source, line: int, entry: dict[str, str]) -> Field:
     name, form, kind = (entry.get(column, "").lower() for column in ("field_name", "form_name", "field_type"))
     if not (name and form and kind):
@@ -84,9 +85,9 @@ def _field(source: Source, line: int, entry: dict[str, str]) -> Field:
         source.note(remark, line)
         kind = "text"
     listed = entry.get("select_choices_or_calculations", "")
-    if any(_SPREADSHEET_ERROR.fullmatch(cell) for cell in entry.values()):
+    if any(map(is_lost, entry.values())):
         source.note(Text("A spreadsheet replaced part of the definition of %(name)s by an error.", name=name), line)
-    has_choices = kind in LISTED_TYPES and not _SPREADSHEET_ERROR.fullmatch(listed)
+    has_choices = kind in LISTED_TYPES and not is_lost(listed)
     validation = entry.get("text_validation_type_or_show_slider_number", "").lower()
     return Field(
         name=name,
@@ -95,30 +96,13 @@ def _field(source: Source, line: int, entry: dict[str, str]) -> Field:
         label=entry.get("field_label", ""),
         section=entry.get("section_header", ""),
         note=entry.get("field_note", ""),
-        choices=parse_choices(listed) if has_choices else FIXED_CHOICES.get(kind, ()),
-        calculation=listed if kind == "calc" else "",
+        choices=parse_choices(listed.removeprefix("'")) if has_choices else FIXED_CHOICES.get(kind, ()),
+        calculation=_unguarded(listed) if kind == "calc" else "",
         validation=VALIDATION_NAMES.get(validation, validation),
         minimum=entry.get("text_validation_min", ""),
         maximum=entry.get("text_validation_max", ""),
         identifier=is_ticked(entry.get("identifier", "")),
-        branching=entry.get("branching_logic", ""),
+        branching=_unguarded(entry.get("branching_logic", "")),
         required=is_ticked(entry.get("required_field", "")),
         annotation=entry.get("field_annotation", ""),
     )
-
-
-def _with_stored_limits(fields: list[Field], order: DateOrder | None) -> tuple[Field, ...]:
-    """Excel respells date limits too. One that stays ambiguous is left for the range check to list as unevaluated."""
-    readings = {
-        (index, limit): reading
-        for index, field in enumerate(fields)
-        for limit in ("minimum", "maximum")
-        if is_date(field.validation) and (reading := read_date(getattr(field, limit)))
-    }
-    proved = proved_orders(readings.values())
-    order = proved.pop() if len(proved) == 1 else order
-    for (index, limit), reading in readings.items():
-        own_order = next(iter(proved_orders([reading])), order)
-        if stored := as_stored(reading, fields[index].validation, own_order):
-            fields[index] = fields[index].model_copy(update={limit: stored})
-    return tuple(fields)

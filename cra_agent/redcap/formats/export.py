@@ -74,30 +74,28 @@ def read_export(
         codes = [*design.missing_codes, *codes]
     elif dictionary:
         fields = read_dictionary(Source(dictionary, "dictionary", encoding, notes), date_order)
-        design = _changed(base, fields=fields) if base else Design(fields=fields)
+        design = base.changed(fields=fields) if base else Design(fields=fields)
     elif base:
         design = base
     else:
         raise InputError(Text("A data dictionary or a project XML file is needed first."), field="dictionary")
-    design = _changed(design, missing_codes=tuple(dict.fromkeys(filter(None, codes))))
+    design = design.changed(missing_codes=tuple(dict.fromkeys(filter(None, codes))))
     if events:
-        design = _changed(design, events=read_events(Source(events, "events", encoding, notes)))
+        design = design.changed(events=read_events(Source(events, "events", encoding, notes)))
     if designations:
         source = Source(designations, "designations", encoding, notes)
-        design = _changed(design, designations=read_designations(source))
+        design = design.changed(designations=read_designations(source))
         _check_designations(source, design)
     if records:
         source = Source(records, "records", encoding, notes)
         if rows is not None:
             source.note(Text("These records were read instead of those in the project XML file."))
-        rows = read_records(source, design, date_order)
+        rows, coverage = read_records(source, design, date_order)
+        design = design.changed(coverage=coverage)
+    elif rows is None and base:  # the study's earlier records stay
+        design = design.changed(coverage=base.coverage)
     notes += _unused_forms(design)
     return Export(design, rows, tuple(notes))
-
-
-def _changed(design: Design, **parts: object) -> Design:
-    """Unlike `model_copy`, this leaves behind what the old design had cached."""
-    return Design.model_validate({name: getattr(design, name) for name in Design.model_fields} | parts)
 
 
 def _check_designations(source: Source, design: Design) -> None:

@@ -1,5 +1,6 @@
 """A file as the user handed it over, and the refusals that name it."""
 
+import codecs
 from dataclasses import dataclass, field
 
 from core.errors import InputError
@@ -7,6 +8,7 @@ from core.text import Text
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 500 * MEGABYTE
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "UTF-8", codecs.BOM_UTF16_LE: "UTF-16", codecs.BOM_UTF16_BE: "UTF-16"}
 
 
 @dataclass(frozen=True)
@@ -40,17 +42,20 @@ class Source:
         self.notes.append(self._placed(remark, line))
 
     def text(self) -> str:
+        """A byte-order mark states its own file's encoding, whatever was named for the others."""
+        marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if self.file.content.startswith(mark))
+        encoding = next(marked, self.encoding or "UTF-8")
         try:
-            return self.file.content.decode(self.encoding or "utf-8").removeprefix("\ufeff")
+            return self.file.content.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             cause = Text(
                 "This is not %(encoding)s text. Save the file as CSV UTF-8, or name its encoding "
                 "(--encoding on the command line), such as gb18030, cp1252 or utf-16.",
-                encoding=self.encoding or "UTF-8",
+                encoding=encoding,
             )
             raise self.refusal(cause, self.file.content.count(b"\n", 0, error.start) + 1) from None
         except (LookupError, ValueError):
-            unknown = Text("%(encoding)s is not a known text encoding.", encoding=self.encoding or "")
+            unknown = Text("%(encoding)s is not a known text encoding.", encoding=encoding)
             raise InputError(unknown, field="encoding") from None
 
     def _placed(self, words: Text, line: int | None) -> Text:

@@ -27,6 +27,7 @@ class Grid:
     cells: pl.DataFrame  # a column for each header cell, named "0", "1"...; trimmed, blank as null, no empty rows
     lines: Callable[[], Sequence[int]]  # where each row starts; can be slow, so records ask only to word a refusal
     delimiter: str | None  # None for a workbook
+    number_columns: frozenset[str] = frozenset()  # where a workbook holds numbers rather than text
 
     def refusal(self, cause: Text, row: int) -> InputError:
         return self.source.refusal(cause, self.lines()[row])

@@ -1,7 +1,7 @@
 """Turns the labels of a label export back into the codes and names that REDCap stores."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import polars as pl
 
@@ -16,29 +16,48 @@ from cra_agent.redcap.formats.kinds import header_key, plain
 Samples = dict[str, list[str]]  # the first few values of each column
 
 
-def with_codes(grid: Grid, rows: pl.DataFrame, design: Design, columns: list[Column], samples: Samples) -> pl.DataFrame:
-    """A few values of each column say whether the file holds labels. A stray label among codes stays, to be found."""
+def holds_labels(rows: pl.DataFrame, columns: list[Column], samples: Samples, *, in_header: bool) -> bool:
+    """A few values of each column usually say. Labels such as "0" and "1" may not, and then the header does."""
     coded = [column for column in columns if column.choices and samples[column.name]]
-    votes = {column.name: _votes(column, samples[column.name]) for column in coded}
-    labelled = sum(labels for labels, _ in votes.values()) > sum(codes for _, codes in votes.values())
-    chosen = [c for c in coded if labelled or (votes[c.name][0] >= 3 and not votes[c.name][1])]
-    if not chosen:
-        return rows
-    grid.source.note(Text("Labels were turned back into codes, using the dictionary."))
+    lead = sum(labels - codes for labels, codes in (_votes(column, samples[column.name]) for column in coded))
+    if not lead:
+        everything = (_votes(column, rows[column.name].drop_nulls().unique().to_list()) for column in coded)
+        lead = sum(labels - codes for labels, codes in everything)
+    return lead > 0 if lead else in_header
+
+
+def with_codes(
+    grid: Grid, rows: pl.DataFrame, design: Design, columns: list[Column], samples: Samples, *, labelled: bool
+) -> pl.DataFrame:
+    """A stray label among codes stays, to be found."""
+    coded = [column for column in columns if column.choices and samples[column.name]]
+    chosen = [column for column in coded if labelled or _is_all_labels(column, samples[column.name])]
     if labelled and design.missing_codes:
         shown = rf"^.* \(({'|'.join(map(pl.escape_regex, design.missing_codes))})\)$"  # as in "Unknown (UNK)"
         others = [column.name for column in columns if column.field and not column.choices]
         rows = rows.with_columns(pl.col(others).str.replace(shown, "${1}"))
+    if not chosen:
+        return rows
+    grid.source.note(Text("Labels were turned back into codes, using the dictionary."))
     return rows.with_columns(_decoded(grid, rows[column.name], column, design.missing_codes) for column in chosen)
+
+
+def with_ticks(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """For checkbox columns whose label is not known, and which a label export may fill with that label."""
+    return rows.with_columns((~pl.col(names).is_in(["0", "Unchecked"])).cast(pl.Int8).cast(pl.String))
+
+
+def _is_all_labels(column: Column, sample: list[str]) -> bool:
+    labels, codes = _votes(column, sample)
+    return labels >= 3 and not codes
 
 
 def _votes(column: Column, sample: list[str]) -> tuple[int, int]:
     """How many of the values can only be labels, and how many can only be codes."""
     codes = {choice.code for choice in column.choices}
-    exact = {choice.label for choice in column.choices}
-    strangers = [plain(value) for value in sample if value not in codes]
-    labels = set(map(plain, exact)) if strangers else set()
-    return sum(value in labels for value in strangers), sum(value in codes and value not in exact for value in sample)
+    labels = {plain(choice.label) for choice in column.choices}
+    kinds = Counter((plain(value) in labels, value in codes) for value in sample)
+    return kinds[True, False], kinds[False, True]
 
 
 def _decoded(grid: Grid, values: pl.Series, column: Column, missing_codes: tuple[str, ...]) -> pl.Series:

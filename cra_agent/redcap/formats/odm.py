@@ -11,7 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from core.text import Text
-from cra_agent.engine.design import Design
+from cra_agent.engine.design import Coverage, Design
 from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, PLACE_COLUMNS, SITE
 from cra_agent.redcap.formats.columns import SURVEY_IDENTIFIER, export_columns, is_unlisted_option
 from cra_agent.redcap.formats.files import Source, some
@@ -34,7 +34,8 @@ def read_project(source: Source) -> tuple[Design, pl.DataFrame | None]:
         element.clear()
     if reader is None:
         raise source.refusal(Text("The XML file defines no fields. Export it from REDCap with its metadata."))
-    return reader.design, reader.rows()
+    unlisted = tuple(name for name in reader.names if name not in reader.known)
+    return reader.design.changed(coverage=Coverage(unlisted_options=unlisted)), reader.rows()
 
 
 def _elements(source: Source) -> Iterator[tuple[str, Element]]:
@@ -86,8 +87,10 @@ class _RowReader:
         if not key:
             raise self.source.refusal(Text("%(column)s is blank.", column="SubjectKey"))
         rows: list[dict[str, str]] = []
-        for visit in subject.findall("{*}StudyEventData") or [subject]:
+        visits = subject.findall("{*}StudyEventData")
+        for visit in visits or [subject]:
             rows += self._visit_rows(visit)
+        rows = rows or [self._only_row(visits)]
         site = next((row[SITE] for row in rows if SITE in row), None)
         self.pending += [row | {self.design.record_id.name: key} | ({SITE: site} if site else {}) for row in rows]
         if len(self.pending) >= _ROWS_PER_BATCH:
@@ -102,6 +105,17 @@ class _RowReader:
         datetimes = [f.name for f in self.design.fields if f.validation.startswith("datetime") and f.name in self.names]
         rows = rows.with_columns(pl.col(datetimes).str.replace(r"^(\d{4}-\d\d-\d\d)T", "${1} "))
         return rows if rows.height else None
+
+    def _only_row(self, visits: list[Element]) -> dict[str, str]:
+        """A subject with no data is still a subject. Its row has no event if the file does not tell its arm."""
+        events = self.design.events
+        if visits and events:
+            event = name_of(visits[0], "UniqueEventName", "StudyEventOID")
+        elif len({event.arm for event in events}) > 1:
+            return {}
+        else:
+            event = events[0].name if events else ""
+        return self._empty_row(event, "", "1" if (event, "") in self.repeats else "")
 
     def _visit_rows(self, visit: Element) -> list[dict[str, str]]:
         event = name_of(visit, "UniqueEventName", "StudyEventOID") if self.design.events else ""

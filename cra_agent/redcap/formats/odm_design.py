@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from core.text import Text
 from cra_agent.engine.design import Choice, Design, Event, Field
 from cra_agent.engine.rows import SITE
+from cra_agent.redcap.formats.choices import parse_choices
 from cra_agent.redcap.formats.columns import SURVEY_IDENTIFIER
 from cra_agent.redcap.formats.dictionary import (
     FIXED_CHOICES,
@@ -13,7 +14,6 @@ from cra_agent.redcap.formats.dictionary import (
     TYPE_NAMES,
     VALIDATION_NAMES,
     is_ticked,
-    parse_choices,
 )
 from cra_agent.redcap.formats.events import number
 from cra_agent.redcap.formats.files import Source

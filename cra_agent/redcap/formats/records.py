@@ -3,38 +3,61 @@
 import polars as pl
 
 from core.text import Text
-from cra_agent.engine.design import Design
-from cra_agent.engine.rows import EVENT, INSTANCE, PLACE_COLUMNS
+from cra_agent.engine.design import Coverage, Design
+from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, PLACE_COLUMNS
 from cra_agent.redcap.formats.columns import export_columns, match_header
 from cra_agent.redcap.formats.dates import DateOrder
 from cra_agent.redcap.formats.files import Source
 from cra_agent.redcap.formats.grid import Grid
-from cra_agent.redcap.formats.labels import Samples, with_codes, with_event_names, with_form_names
+from cra_agent.redcap.formats.labels import (
+    Samples,
+    holds_labels,
+    with_codes,
+    with_event_names,
+    with_form_names,
+    with_ticks,
+)
 from cra_agent.redcap.formats.respelled import as_exported
 from cra_agent.redcap.formats.tables import read_grid
 
 _SAMPLE_SIZE = 12
 
 
-def read_records(source: Source, design: Design, date_order: DateOrder | None) -> pl.DataFrame:
+def read_records(source: Source, design: Design, date_order: DateOrder | None) -> tuple[pl.DataFrame, Coverage]:
     possible = export_columns(design)
     grid = read_grid(source, (text for column in possible for text in (column.name, column.label)), hand_edited=False)
-    names = match_header(grid, design, possible)
+    names, header_has_labels = match_header(grid, design, possible)
     rows = pl.DataFrame({name: grid.cells[position] for position, name in names.items()})
     exported = set(rows.columns)
     columns = [column for column in possible if column.name in exported]
+    unlisted = sorted(exported - {column.name for column in columns})
     rows = rows.with_columns(pl.lit(None, pl.String).alias(name) for name in PLACE_COLUMNS if name not in exported)
-    heading = next(grid.header[int(position)] for position, name in names.items() if name == design.record_id.name)
-    _check_subjects(grid, rows[design.record_id.name], heading)
+    position = next(position for position, name in names.items() if name == design.record_id.name)
+    _check_subjects(grid, rows[design.record_id.name], position)
     if rows[design.record_id.name].str.contains(r"^\d+\.0$").all():  # written out again as decimal numbers
         rows = rows.with_columns(pl.col(design.record_id.name).str.strip_suffix(".0"))
     rows = _with_places(grid, rows, design, has_events=EVENT in exported)
     rows = with_form_names(grid, with_event_names(grid, rows, design), design, columns)
     samples = _samples(rows, design)
-    rows = with_codes(grid, rows, design, columns, samples)
+    labelled = holds_labels(rows, columns, samples, in_header=header_has_labels)
+    rows = with_codes(grid, rows, design, columns, samples, labelled=labelled)
+    if labelled:
+        rows = with_ticks(rows, unlisted + [column.name for column in columns if column.optional and column.field])
     rows = as_exported(grid, rows, columns, samples, date_order, design.missing_codes)
+    coverage = Coverage(
+        events=tuple(rows[EVENT].drop_nulls().unique(maintain_order=True)) if rows.height else None,
+        repeats=_repeats(rows),
+        may_repeat=INSTRUMENT in exported,
+        has_labels=labelled,
+        unlisted_options=tuple(unlisted),
+    )
     leading = [design.record_id.name, *PLACE_COLUMNS]
-    return rows[leading + [name for name in rows.columns if name not in leading]]
+    return rows[leading + [name for name in rows.columns if name not in leading]], coverage
+
+
+def _repeats(rows: pl.DataFrame) -> tuple[tuple[str, str], ...]:
+    places = rows[[EVENT, INSTRUMENT]].filter(rows[INSTRUMENT].is_not_null() | rows[INSTANCE].is_not_null())
+    return tuple(places.fill_null("").unique(maintain_order=True).iter_rows())
 
 
 def _samples(rows: pl.DataFrame, design: Design) -> Samples:
@@ -43,8 +66,15 @@ def _samples(rows: pl.DataFrame, design: Design) -> Samples:
     return {name: [v for v in values if v not in design.missing_codes] or values for name, values in firsts.items()}
 
 
-def _check_subjects(grid: Grid, subjects: pl.Series, heading: str) -> None:
-    column = subjects.name
+def _check_subjects(grid: Grid, subjects: pl.Series, position: str) -> None:
+    column, heading = subjects.name, grid.header[int(position)]
+    if position in grid.number_columns:
+        remark = Text(
+            "The record ids in %(column)s are stored as numbers, so any leading zeros are lost: 007 reads as 7, and "
+            "would be a duplicate of 7. If the ids had such zeros, use the CSV file as REDCap exported it.",
+            column=column,
+        )
+        grid.source.note(remark)
     _refuse_any(grid, subjects.is_null(), Text("The row has values but no record id (%(column)s).", column=column))
     _refuse_any(grid, subjects == heading, Text("The header appears again among the records."))
     _refuse_any(

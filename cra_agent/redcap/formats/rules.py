@@ -10,8 +10,9 @@ import yaml
 from core.errors import InputError
 from core.text import Text
 from cra_agent.engine.builtin import BUILTIN_CHECKS
+from cra_agent.engine.data_quality import rule_from_data_quality
 from cra_agent.engine.design import Design
-from cra_agent.engine.rules import Rule, parse_rule, rule_from_data_quality
+from cra_agent.engine.rules import Rule, parse_rule
 from cra_agent.redcap.formats.files import MEGABYTE, File, Source
 from cra_agent.redcap.formats.kinds import is_xml
 from cra_agent.redcap.formats.tables import is_workbook, read_grid

@@ -17,7 +17,14 @@ from cra_agent.redcap.formats.kinds import header_keys
 
 MAX_UNPACKED_BYTES = 200 * MEGABYTE
 MAX_SHEET_CELLS = 20_000_000
+_ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\b[^<>]*?) t="e"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
+
+class _Number(str):
+    """The text of a cell that the workbook holds as a number."""
+
+    __slots__ = ()
 
 
 def read_workbook(source: Source, known: frozenset[str]) -> Grid:
@@ -30,15 +37,19 @@ def read_workbook(source: Source, known: frozenset[str]) -> Grid:
     if sum(bool(rows) for rows in sheets.values()) > 1:
         source.note(Text("Only the sheet “%(name)s” was read.", name=name))
     cells, lines = frame_of(source, (row for row in sheets[name] if row[0] > header_line), len(header))
-    return Grid(source, [cell.strip() for cell in header], header_line, cells, lambda: lines, None)
+    numbers = {index for _, row in sheets[name] for index, cell in enumerate(row) if type(cell) is _Number}
+    names = [cell.strip() for cell in header]
+    return Grid(source, names, header_line, cells, lambda: lines, None, frozenset(map(str, numbers)))
 
 
 def _sheets(source: Source) -> dict[str, list[Row]]:
     source.limit_size(MAX_UNPACKED_BYTES)
     try:
-        if source.file.content.startswith(b"PK"):
+        content = source.file.content
+        if content.startswith(b"PK"):
             _limit_unpacked(source)
-        with CalamineWorkbook.from_filelike(io.BytesIO(source.file.content)) as book:
+            content = _with_errors_as_text(content)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             return {name: _rows(book, name) for name in book.sheet_names}
     # zipfile raises RuntimeError for a password or an unknown compression method.
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
@@ -67,6 +78,19 @@ def _limit_unpacked(source: Source) -> None:
             raise source.refusal(too_large)
 
 
+def _with_errors_as_text(content: bytes) -> bytes:
+    """Calamine reads a cell such as #NAME? as a blank, and lost branching logic must not pass for none."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    if not any(b' t="e"' in member for member in members.values()):
+        return content
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as archive:
+        for name, member in members.items():
+            archive.writestr(name, _ERROR_CELL.sub(rb'\1 t="str"', member))
+    return copy.getvalue()
+
+
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
@@ -84,7 +108,9 @@ def _as_text(value: object) -> str:
         case float() if abs(value) >= 1e15:
             return f"{value:.14E}"  # digits were lost, and this is how Excel shows it
         case float():
-            return f"{Decimal(f'{value:.15g}'):f}"
+            return _Number(f"{Decimal(f'{value:.15g}'):f}")
+        case int() if not isinstance(value, bool):
+            return _Number(value)
         case datetime():
             return (value + timedelta(milliseconds=500)).isoformat(" ", "seconds")
         case time():

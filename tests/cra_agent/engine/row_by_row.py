@@ -61,6 +61,8 @@ class RowByRow:
             return UNKNOWN
         if node.name in SUMMARIES:
             present = [value for value in values if value != BLANK]
+            if self.strict and present and BLANK in values:
+                return UNKNOWN
             return SUMMARIES[node.name](present) if present else BLANK
         if BLANK in values or (node.signs == ("/",) and values[1] == 0):
             return BLANK

@@ -6,7 +6,7 @@ from core.errors import InputError
 from cra_agent.engine.functions import FUNCTIONS
 from cra_agent.engine.outcomes import Outcome
 from cra_agent.engine.plan import check_rule
-from cra_agent.engine.verdicts import BROKEN
+from cra_agent.engine.reasons import BROKEN
 from tests.cra_agent.engine.studies import FIELDS, as_branching, as_requirement, design, field, outcomes, rule, run
 
 
@@ -43,7 +43,8 @@ def letters(truths):
         ("ismissingcode([x])", "FFFTF", "FFFTF"),
         ("hasmissingcode([x], 'NI, UNK')", "FFFTF", "FFFTF"),
         ("isnumber([x])", "TTFFF", "TT??F"),
-        ("sum([x], 1) = 1", "FTTT?", "FTT??"),
+        ("sum([x], 1) = 1", "FTTT?", "FT???"),
+        ("max([x], 1) < 3", "FTTT?", "FT???"),
     ],
 )
 def test_operators(logic, in_branching, in_a_rule):
@@ -77,7 +78,7 @@ def test_choices(logic, in_branching, in_a_rule):
         "round([x], 1) = 31.3 and round(1.005, 2) = 1.01 and round(1250, -2) = 1300",
         "roundup(14.384, 1) = 14.4 and rounddown(14.384, 1) = 14.3 and rounddown(0.29 * 100) = 29",
         "0.1 + 0.2 = 0.3 and 2 + 3 * 4 = 14 and 2^-1 = .5 and -[x] < 0 and 1 / 0 = ''",
-        "sum(1, [y], 2) = 3 and mean(1, [y], 2) = 1.5 and median(1, 9, 2) = 2 and stdev(1, 2, 3) = 1",
+        "sum(1, 2) = 3 and mean(1, 2) = 1.5 and median(1, 9, 2) = 2 and stdev(1, 2, 3) = 1",
         "min([x], 3) = 3 and max([y], [y]) = '' and abs(-2) = 2 and sqrt(9) = 3 and sqrt(-1) = ''",
         "mod(7, 3) = 1 and log(100, 10) = 2 and log(exponential(2)) = 2 and isinteger(4)",
         "rounddown(datediff([d], '2018-03-01', 'y')) = 17 and age_at_date([d], '2018-03-01') = 18",

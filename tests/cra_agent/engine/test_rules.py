@@ -1,7 +1,8 @@
 import pytest
 
 from core.errors import InputError
-from cra_agent.engine.rules import RuleClass, Severity, parse_rule, rule_from_data_quality
+from cra_agent.engine.data_quality import rule_from_data_quality
+from cra_agent.engine.rules import RuleClass, Severity, parse_rule
 from tests.cra_agent.engine.studies import design, field, found, run
 
 ADULT = {"id": 7, "class": "Inclusion-Exclusion", "Severity": "CRITICAL", "field": "[age]", "when": None}

@@ -1,6 +1,5 @@
 import pytest
 
-from cra_agent.redcap.formats.dictionary import parse_choices
 from cra_agent.redcap.formats.kinds import DICTIONARY_COLUMNS
 
 from .samples import DICTIONARY, as_csv, as_xlsx, cells, dictionary_of, read, refusal
@@ -48,14 +47,6 @@ def test_other_spellings_give_the_same_design(dictionary, note):
 )
 def test_refusals(dictionary, words):
     assert words in refusal("dictionary", dictionary=dictionary)
-
-
-@pytest.mark.parametrize(
-    ("text", "codes"),
-    [("1,a|2, b, c | ", ["1", "2"]), ("x | y", ["x", "y"]), ("1, a\n2, b", ["1", "2"]), ("", [])],
-)
-def test_choices(text, codes):
-    assert [choice.code for choice in parse_choices(text)] == codes
 
 
 def test_choices_lost_to_a_spreadsheet_are_not_taken_for_a_code():

@@ -81,3 +81,11 @@ def test_rows_are_those_of_the_flat_export():
 )
 def test_refusals(project, words):
     assert words in refusal("project", project=project)
+
+
+@pytest.mark.parametrize(("arm", "event"), [(1, "start_arm_1"), (2, None)])
+def test_a_subject_with_no_data_is_kept(arm, event):
+    project = PROJECT.replace("</ClinicalData>", '<SubjectData SubjectKey="008"/></ClinicalData>')
+    export = read(project=project.replace('r:DayOffset="7"', f'r:ArmNum="{arm}"'))
+    assert export.rows.row(-1)[:2] == ("008", event)
+    assert export.subject_count == 2
