@@ -10,6 +10,7 @@ from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.data import NewRecords, Upload
+from cra_agent.actions.rules import check_rules
 from cra_agent.domain import losses, mirror
 from cra_agent.engine.rows import EVENT, INSTRUMENT
 from cra_agent.redcap.formats.dates import DateOrder
@@ -48,6 +49,7 @@ def read_upload(
     )
     _limit_names(export, files)
     rules = read_rules(files["rules"], export.design, encoding) if "rules" in files else ()
+    check_rules(rules, export.design)
     lost = list(losses.design_losses(source.design, export.design)) if source else []
     records = None
     if export.rows is not None:

@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import connection
 from django.utils import timezone
 
 from core.audit import Actor, Change, action
@@ -17,6 +18,13 @@ from cra_agent.redcap.formats.export import Export
 from cra_agent.selectors.data import source_of
 
 BATCH = 500
+# In SQL: building a model for each row costs several times the write, and SQLite's other writers wait meanwhile.
+WRITE_RECORD = """
+    INSERT INTO "cra_agent_record" (study_id, subject, event, form, instance, copy, cells, digest)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (study_id, subject, event, form, instance, copy)
+    DO UPDATE SET cells = excluded.cells, digest = excluded.digest
+"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Upload:
     read_against: int  # the revision that filled in whatever was not uploaded, and that the records were compared with
     files: dict[str, dict[str, Any]]
     records: NewRecords | None
-    rules: Sequence[Rule]
+    rules: Sequence[Rule]  # checked against the export's design
     losses: Sequence[Text]
 
 
@@ -58,7 +66,7 @@ def store_upload(study: Study, *, by: Actor, upload: Upload) -> Change[Source]:
     source.losses = [loss.to_json() for loss in upload.losses]
     source.save()
     if upload.rules:
-        save_rules(study, by=by, rules=upload.rules)
+        save_rules(study, by=by, rules=upload.rules, checked=True)
     lost = {"lost": source.losses} if source.losses else {}
     return Change(source, source, before, {**counts, **changed, **lost, "files": upload.files})
 
@@ -68,12 +76,6 @@ def _replace_records(study: Study, records: NewRecords) -> dict[str, int]:
     gone, written = [records.stored_ids[key] for key in removed], added + changed
     for start in range(0, len(gone), BATCH):
         Record.objects.filter(pk__in=gone[start : start + BATCH]).delete()
-    for start in range(0, len(written), BATCH):
-        batch = written[start : start + BATCH]
-        Record.objects.bulk_create(
-            [Record(study_id=study.pk, **row.key._asdict(), cells=row.cells, digest=row.digest) for row in batch],
-            update_conflicts=True,
-            unique_fields=["study", *RowKey._fields],
-            update_fields=["cells", "digest"],
-        )
+    with connection.cursor() as cursor:
+        cursor.executemany(WRITE_RECORD, [(study.pk, *row.key, row.cells, row.digest) for row in written])
     return {"rows_added": len(added), "rows_changed": len(changed), "rows_removed": len(removed)}

@@ -19,23 +19,29 @@ from cra_agent.selectors.rules import current_rules
 State = RuleVersion.State
 
 
+def check_rules(rules: Sequence[Rule], design: Design | None) -> None:
+    """Slow for a long file, so an upload does this before its transaction and then says that they are `checked`."""
+    for rule in rules:
+        if design:
+            check_rule(design, rule)
+        else:
+            check_syntax(rule)
+
+
 @action("rules.save", Text("Saved rules"), needs=Permission.WRITE_RULES)
-def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule]) -> Change[list[RuleVersion]]:
+def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule], checked: bool = False) -> Change[list[RuleVersion]]:
     """All or none. A PI's rules are approved at once; a data manager's wait as drafts. Each rule is audited apart."""
-    design = design_of(study)
+    if not checked:
+        check_rules(rules, design_of(study))
     approves = by is SYSTEM or allows(study.role_of(by), Permission.APPROVE_RULES)
-    versions = [draft_rule(study, by=by, rule=rule, design=design) for rule in rules]
+    versions = [draft_rule(study, by=by, rule=rule) for rule in rules]
     if approves:
         versions = [approve_rule(study, by=by, version=v) if v.state == State.DRAFT else v for v in versions]
     return Change(versions)
 
 
 @action("rule.draft", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
-def draft_rule(study: Study, *, by: Actor, rule: Rule, design: Design | None) -> Change[RuleVersion]:
-    if design:
-        check_rule(design, rule)
-    else:
-        check_syntax(rule)
+def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
     identity, _ = study.rules.get_or_create(code=rule.id)
     current = list(identity.versions.exclude(state=State.RETIRED).order_by("number"))
     if same := next((version for version in current if version.definition == rule), None):

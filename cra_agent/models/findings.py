@@ -79,7 +79,7 @@ class Finding(models.Model):
     KEY = ("check_name", "subject", "event", "form", "instance", "field")  # in the order of Target
 
     class Meta:
-        indexes = [models.Index(fields=["study", "state", "severity"])]
+        indexes = [models.Index(fields=["study", "state", "severity"]), models.Index(fields=["study", "state", "gap"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["study", "subject", "event", "form", "instance", "field", "check_name"],

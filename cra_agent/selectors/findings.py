@@ -15,6 +15,7 @@ from cra_agent.selectors.rules import approved_rules
 
 COLUMNS = {"check": "check_name", "class": "rule_class"}
 UNCHECKED = Q(state__in=OPEN) & ~Q(gap="")
+DONE = Q(finished_at__isnull=False, failed=False)
 
 
 def findings(study: Study, *, state: str = "", search: str = "", **exact: Any) -> QuerySet[Finding]:
@@ -47,7 +48,7 @@ def totals(study: Study) -> dict[str, int]:
 
 def with_totals(studies: QuerySet[Study]) -> QuerySet[Study]:
     is_open = Q(findings__state__in=OPEN)
-    done = QcRun.objects.filter(study=OuterRef("pk"), finished_at__isnull=False, failed=False).order_by("-pk")
+    done = QcRun.objects.filter(DONE, study=OuterRef("pk")).order_by("-pk")
     return studies.annotate(
         open_findings=Count("findings", filter=is_open),
         critical_findings=Count("findings", filter=is_open & Q(findings__severity=Severity.CRITICAL)),
@@ -71,7 +72,7 @@ def runs(study: Study) -> QuerySet[QcRun]:
 
 
 def last_done_run(study: Study) -> QcRun | None:
-    return runs(study).filter(finished_at__isnull=False, failed=False).first()
+    return runs(study).filter(DONE).first()
 
 
 def is_current(study: Study, source_revision: int | None, version_ids: Sequence[int]) -> bool:
@@ -81,8 +82,13 @@ def is_current(study: Study, source_revision: int | None, version_ids: Sequence[
 
 
 def health_of(study: Study) -> int | None:
-    run = last_done_run(study)
-    if run is None:
+    """Scripts poll this, so it reads only the run's counts and what the indexes hold."""
+    counts = QcRun.objects.filter(DONE, study_id=study.pk).order_by("-pk").values_list("counts", flat=True).first()
+    if counts is None:
         return None
-    found = totals(study)
-    return health.health(run.counts, open_critical=found["critical"], open_unchecked=found["unchecked"])
+    still_open = Finding.objects.filter(study_id=study.pk, state__in=OPEN)
+    return health.health(
+        counts,
+        open_critical=still_open.filter(severity=Severity.CRITICAL).count(),
+        open_unchecked=still_open.filter(gap__gt="").count(),
+    )

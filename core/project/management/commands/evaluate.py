@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, call_command
-from protocol_agent.selectors.playbook import current_playbook
 
 from core.project.management.support import refusals_exit
 from llm import selectors
 from protocol_agent.evaluation import suites
+from protocol_agent.selectors.playbook import current_playbook
 
 
 class Command(BaseCommand):
