@@ -59,6 +59,12 @@ def enqueue(kind: str, payload: dict[str, Any], *, queue: str = "default", lock_
     return job
 
 
+def cancel(job: Job) -> None:
+    """Call inside an action. A worker that is running the job loses its lease, and the next in line goes ahead."""
+    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, progress={})
+    transaction.on_commit(partial(_wake_following, job))
+
+
 def report_progress(job: Job, **progress: Any) -> None:
     """Stores how far the work is, for a page that opens while it runs."""
     if not _held(job).update(progress=progress):
@@ -82,8 +88,7 @@ def perform(job_id: int) -> None:
             _attempt(job)
     finally:
         _current.reset(token)
-    if job.lock_key and (following := _waiting(job.lock_key).filter(attempts=0).first()):
-        _wake(following)
+    _wake_following(job)
 
 
 def sweep() -> None:
@@ -107,6 +112,11 @@ def _wake(job: Job) -> None:
         current_app.send_task("core.perform", [job.pk], queue=job.queue, retry=False)
     except Exception:
         logger.exception("Could not wake a worker for %s; the sweep will try again", job)
+
+
+def _wake_following(job: Job) -> None:
+    if job.lock_key and (following := _waiting(job.lock_key).filter(attempts=0).first()):
+        _wake(following)
 
 
 def _waiting(lock_key: str) -> QuerySet[Job]:

@@ -29,6 +29,7 @@ class Relay:
         self.text = ""
         self._job, self._reply = job, reply
         self._grown, self._ended = threading.Event(), threading.Event()
+        self._is_stopped = False
 
     @contextmanager
     def running(self) -> Iterator[Callable[[str], None]]:
@@ -42,6 +43,8 @@ class Relay:
             thread.join()
 
     def _hear(self, text: str) -> None:
+        if self._is_stopped:
+            raise jobs.LeaseLostError  # which hangs up on the model
         self.text = text
         self._grown.set()
 
@@ -57,7 +60,9 @@ class Relay:
                 jobs.report_progress(self._job, **progress)
                 live.publish(self._reply.protocol_id, frame(self._reply, progress))
                 self._ended.wait(SECONDS_BETWEEN_FRAMES)
-        except (jobs.LeaseLostError, DatabaseError) as error:
+        except jobs.LeaseLostError:
+            self._is_stopped = True
+        except DatabaseError as error:
             logger.warning("%s no longer streams its reply: %s", self._job, type(error).__name__)
         finally:
             connection.close()

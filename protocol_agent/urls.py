@@ -5,7 +5,7 @@ from core.views.workspaces import WorkspacePages
 from protocol_agent.api import views
 from protocol_agent.api.sample_size import SampleSize
 from protocol_agent.consumers import ProtocolSocket
-from protocol_agent.forms import ProtocolForm
+from protocol_agent.forms.protocols import ProtocolForm
 from protocol_agent.models import Protocol
 from protocol_agent.views import board, conversation, protocols
 
@@ -14,13 +14,17 @@ pages = [
     path("new/", protocols.new, name="new"),
     path("<int:pk>/", protocols.detail, name="detail"),
     path("<int:pk>/export.docx", protocols.word_file, name="export"),
+    path("<int:pk>/archive/", protocols.archive, name="archive"),
     path("<int:pk>/board/", board.board, name="board"),
     path("<int:pk>/focus/", board.focus, name="focus"),
     path("<int:pk>/stages/<slug:code>/", board.stage, name="stage"),
     path("<int:pk>/stages/<slug:code>/edit/", board.edit_stage, name="edit-stage"),
+    path("<int:pk>/stages/<slug:code>/history/", board.history, name="history"),
+    path("<int:pk>/stages/<slug:code>/wording/<slug:name>/<int:turn>/", board.alternative, name="alternative"),
     path("<int:pk>/turns/", conversation.send, name="send"),
     path("<int:pk>/turns/from/<int:first>/", conversation.turns, name="turns"),
     path("<int:pk>/turns/<int:turn_id>/retry/", conversation.retry, name="retry"),
+    path("<int:pk>/turns/<int:turn_id>/stop/", conversation.stop, name="stop"),
     *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
 api = [
@@ -29,8 +33,10 @@ api = [
     path("protocols/<int:pk>/", views.ProtocolBoard.as_view()),
     path("protocols/<int:pk>/messages/", views.Messages.as_view()),
     path("protocols/<int:pk>/messages/<int:message_id>/retry/", views.Retry.as_view()),
+    path("protocols/<int:pk>/messages/<int:message_id>/stop/", views.Stop.as_view()),
+    path("protocols/<int:pk>/stages/<slug:stage>/history/", views.History.as_view()),
     path("protocols/<int:pk>/stages/<slug:stage>/draft/", views.Draft.as_view()),
-    path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirmation.as_view()),
+    path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirm.as_view()),
     path("protocols/<int:pk>/export.docx", views.WordFile.as_view()),
     *workspace_routes("protocols", Protocol),
 ]

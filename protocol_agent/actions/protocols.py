@@ -1,5 +1,6 @@
 from core.actions.members import add_first_members
 from core.audit import Access, Actor, Change, action
+from core.roles import Permission
 from core.text import Text
 from protocol_agent.models import Protocol
 
@@ -9,3 +10,12 @@ def create_protocol(*, by: Actor, name: str, language: str, is_demo: bool = Fals
     protocol = Protocol.objects.create(name=name, language=language, is_demo=is_demo)
     add_first_members(protocol, by)
     return Change(protocol, protocol, after={"name": name, "language": language})
+
+
+@action("protocol.archive", Text("Archived or restored the protocol"), needs=Permission.MANAGE)
+def set_archived(protocol: Protocol, *, by: Actor, archived: bool) -> Change[None]:
+    """It only leaves the list: all that it holds stays in use."""
+    protocol.is_archived = archived
+    if not Protocol.objects.filter(pk=protocol.pk, is_archived=not archived).update(is_archived=archived):
+        return Change(None)
+    return Change(None, protocol, {"archived": not archived}, {"archived": archived})

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -9,27 +10,31 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.actions.members import change_settings
 from core.api.base import ApiView, WorkspaceApiView
 from core.audit import require
 from core.roles import Permission
 from protocol_agent import downloads
 from protocol_agent.actions.board import confirm_stage, save_draft, set_focus
-from protocol_agent.actions.protocols import create_protocol
-from protocol_agent.actions.turns import post_turn, retry_reply
+from protocol_agent.actions.protocols import create_protocol, set_archived
+from protocol_agent.actions.turns import post_turn, retry_reply, stop_reply
 from protocol_agent.api.serializers import (
     BoardSerializer,
     ExchangeSerializer,
-    FocusSerializer,
     MessageSerializer,
     NewMessageSerializer,
     NewProtocolSerializer,
+    ProtocolChangeSerializer,
     ProtocolSerializer,
     StageDataSerializer,
+    StageVersionSerializer,
     board_json,
+    version_json,
 )
 from protocol_agent.domain.stages import STAGES
 from protocol_agent.models import Protocol, Turn
 from protocol_agent.selectors import protocols as selectors
+from protocol_agent.selectors.turns import turns
 
 _STAGE = OpenApiParameter("stage", str, OpenApiParameter.PATH, enum=list(STAGES))
 
@@ -74,10 +79,18 @@ class ProtocolBoard(ProtocolView):
     def get(self, request: Request, pk: int) -> Response:
         return Response(board_json(self.workspace, selectors.board(self.workspace)))
 
-    @extend_schema(request=FocusSerializer, responses=BoardSerializer)
+    @extend_schema(request=ProtocolChangeSerializer, responses=BoardSerializer)
     def patch(self, request: Request, pk: int) -> Response:
-        body = self.allowed_body(Permission.EDIT_PROTOCOL, FocusSerializer)
-        return Response(board_json(self.workspace, set_focus(self.workspace, by=self.user, stage=body["focus"])))
+        """Moves the focus, renames or archives. Only a PI may do the last two."""
+        protocol, body = self.workspace, self.allowed_body(Permission.EDIT_PROTOCOL, ProtocolChangeSerializer)
+        with transaction.atomic():
+            if "title" in body:
+                change_settings(protocol, by=self.user, name=body["title"])
+            if "archived" in body:
+                set_archived(protocol, by=self.user, archived=body["archived"])
+            if "focus" in body:
+                set_focus(protocol, by=self.user, stage=body["focus"])
+        return Response(board_json(protocol, selectors.board(protocol)))
 
 
 class Draft(ProtocolView):
@@ -93,7 +106,7 @@ class Draft(ProtocolView):
         return Response(board_json(self.workspace, save_draft(self.workspace, by=self.user, stage=stage, **body)))
 
 
-class Confirmation(ProtocolView):
+class Confirm(ProtocolView):
     @extend_schema(
         parameters=[_STAGE],
         request=StageDataSerializer,
@@ -110,11 +123,20 @@ class Confirmation(ProtocolView):
         return Response(board_json(self.workspace, confirm_stage(self.workspace, by=self.user, stage=stage, **body)))
 
 
+class History(ProtocolView):
+    @extend_schema(parameters=[_STAGE], responses=StageVersionSerializer(many=True))
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        """Each confirmation of the stage, newest first, with what it changed."""
+        stage = selectors.board(self.workspace).stages[self.known_stage()]
+        page = self.paginate_queryset(selectors.stage_versions(self.workspace, stage.code)) or []
+        return self.get_paginated_response([version_json(stage, version, before) for version, before in page])
+
+
 class Messages(ListModelMixin, ProtocolView):
     serializer_class = MessageSerializer
 
     def get_queryset(self) -> QuerySet[Turn]:
-        return selectors.turns(self.workspace)
+        return turns(self.workspace)
 
     def get(self, request: Request, pk: int) -> Response:
         return self.list(request)
@@ -129,9 +151,17 @@ class Messages(ListModelMixin, ProtocolView):
 class Retry(ProtocolView):
     @extend_schema(request=None, responses={202: MessageSerializer, 409: _refusal("`not_failed`")})
     def post(self, request: Request, pk: int, message_id: int) -> Response:
-        """Asks again for a reply that failed. It keeps its id and its place."""
+        """Asks again for a reply that failed, or files again one whose filing did. It keeps its id and its place."""
         reply = get_object_or_404(self.workspace.turns, pk=message_id)
         return Response(MessageSerializer(retry_reply(self.workspace, by=self.user, reply=reply)).data, status=202)
+
+
+class Stop(ProtocolView):
+    @extend_schema(request=None, responses={200: MessageSerializer, 409: _refusal("`not_pending`")})
+    def post(self, request: Request, pk: int, message_id: int) -> Response:
+        """Ends a pending reply as failed, with the text that had arrived."""
+        reply = get_object_or_404(self.workspace.turns, pk=message_id)
+        return Response(MessageSerializer(stop_reply(self.workspace, by=self.user, reply=reply)).data)
 
 
 class WordFile(ProtocolView):

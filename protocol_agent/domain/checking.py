@@ -8,6 +8,7 @@ from typing import Any
 from core.errors import InputError
 from core.text import Text
 from protocol_agent.domain.fields import Data, Field, Kind
+from protocol_agent.domain.sources import slot_of
 from protocol_agent.domain.stages import Stage
 
 MAX_CHARACTERS = 20_000  # of one text, in a stage or in the chat
@@ -27,7 +28,7 @@ def check_stage_data(stage: Stage, data: Any) -> Data:
     for name, value in data.items():
         check_text(name, "data")
         _check_value(value, name, depth=1)
-    for field in stage.fields:
+    for field in stage.all_fields.values():
         if field.name in data:
             _check_kind(field, data[field.name])
     if len(json.dumps(data, ensure_ascii=False)) > MAX_STAGE_CHARACTERS:
@@ -74,3 +75,28 @@ def _check_kind(field: Field, value: Any) -> None:
         raise InputError(Text("“%(name)s” must be an object.", name=name), field=name)
     if field.kind is Kind.COUNT and not (type(value) is int and 0 < value <= MAX_TOTAL):
         raise InputError(Text("The total must be a whole number from 1 to %(limit)s.", limit=MAX_TOTAL), field=name)
+    if field.kind is Kind.NUMBER and not (type(value) in (int, float) and field.least <= value <= MAX_TOTAL):
+        reason = Text("“%(name)s” must be a number, %(least)s or more.", name=field.label, least=field.least)
+        raise InputError(reason, field=name)
+    if field.kind is Kind.CHOICE and value not in list(field.choices):
+        reason = Text("“%(name)s” must be one of: %(choices)s.", name=name, choices=", ".join(field.choices))
+        raise InputError(reason, field=name)
+    if field.kind is Kind.TABLE:
+        try:
+            _check_table(field, value)
+        except InputError as error:
+            raise InputError(error.reason, field=name) from None
+
+
+def _check_table(field: Field, rows: Any) -> None:
+    columns, first = {column.name: column for column in field.columns}, field.columns[0]
+    if not isinstance(rows, list) or not all(isinstance(row, dict) and set(row) <= set(columns) for row in rows):
+        names = ", ".join(columns)
+        raise InputError(Text("“%(name)s” must be a list of objects with: %(keys)s.", name=field.name, keys=names))
+    for row in rows:
+        for name, cell in row.items():
+            _check_kind(columns[name], cell)
+        if not first.amount(row):
+            raise InputError(Text("Each row needs: %(column)s.", column=first.label))
+    if len({slot_of(field, row) for row in rows}) < len(rows):
+        raise InputError(Text("Two rows have the same %(column)s.", column=first.label))

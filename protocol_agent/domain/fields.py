@@ -62,3 +62,13 @@ class Field:
 def visible_length(text: str) -> int:
     """Padding and the zero-width characters that come with pasted text are no answer."""
     return len(" ".join("".join(c for c in text if unicodedata.category(c) != "Cf").split()))
+
+
+def is_empty(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def changed_names(old: Data, new: Data) -> list[str]:
+    """A field that is left out is the same as one that is empty."""
+    pairs = {name: (old.get(name), new.get(name)) for name in {**old, **new}}
+    return [name for name, pair in pairs.items() if pair[0] != pair[1] and not all(map(is_empty, pair))]

@@ -1,4 +1,4 @@
-"""The built-in prompts: a file for each name and language. They hold no placeholders; code adds the facts after them."""
+"""The built-in prompts: a file for each name and language. None has placeholders: code adds the facts."""
 
 from functools import cache
 from pathlib import Path

@@ -40,7 +40,7 @@ def with_defaults(data: Data) -> Data:
 
 def extras(code: str, data: Data) -> Data:
     """What an integration added beside the stage's own fields."""
-    known = {field.name for field in STAGES[code].fields} | (COMPUTED if code == SAMPLE_SIZE else set())
+    known = set(STAGES[code].all_fields) | (COMPUTED if code == SAMPLE_SIZE else set())
     return {name: value for name, value in data.items() if name not in known}
 
 

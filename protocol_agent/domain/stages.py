@@ -49,10 +49,6 @@ def listed(items: Iterable[Text]) -> Text:
     return reduce(lambda first, second: Text("%(first)s, %(second)s", first=first, second=second), items)
 
 
-def titles(codes: Iterable[str]) -> Text:
-    return listed(STAGES[code].title for code in codes)
-
-
 _ONE_TO_A_LINE = Text("One to a line.")
 _IN_ORDER = (
     Stage(

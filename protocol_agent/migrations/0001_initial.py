@@ -27,6 +27,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("focus", models.CharField(default="scientific_question", max_length=40)),
+                ("focus_because", models.CharField(blank=True, max_length=40)),
+                ("is_archived", models.BooleanField(default=False)),
                 ("revision", models.PositiveIntegerField(default=0)),
             ],
             bases=("core.workspace",),
@@ -114,6 +116,33 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Confirmation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("stage", models.CharField(max_length=40)),
+                ("revision", models.PositiveIntegerField()),
+                ("data", models.JSONField()),
+                ("at", models.DateTimeField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="confirmations",
+                        to="protocol_agent.protocol",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Review",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -162,9 +191,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("stage", models.CharField(max_length=40)),
                 ("draft", models.JSONField(default=dict)),
+                ("sources", models.JSONField(default=dict)),
+                ("alternatives", models.JSONField(default=dict)),
                 ("confirmed", models.JSONField(null=True)),
                 ("confirmed_at", models.DateTimeField(null=True)),
-                ("review_because", models.JSONField(default=list)),
+                ("confirmed_turn", models.PositiveIntegerField(default=0)),
+                ("review_because", models.JSONField(default=dict)),
                 ("changed_in", models.PositiveIntegerField(default=0)),
                 (
                     "confirmed_by",
@@ -201,6 +233,21 @@ class Migration(migrations.Migration):
                 ("by_model", models.BooleanField(default=False)),
                 ("failure", models.JSONField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("asked", models.CharField(blank=True, max_length=80)),
+                ("notes", models.JSONField(default=list)),
+                ("offers", models.JSONField(default=list)),
+                ("citations", models.JSONField(default=list)),
+                ("calculation", models.JSONField(null=True)),
+                (
+                    "filing",
+                    models.CharField(
+                        blank=True,
+                        choices=[("pending", "Pending"), ("done", "Done"), ("failed", "Failed")],
+                        max_length=10,
+                    ),
+                ),
+                ("filed", models.JSONField(default=list)),
+                ("filing_failure", models.JSONField(null=True)),
                 (
                     "author",
                     models.ForeignKey(
@@ -241,6 +288,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="confirmation",
+            constraint=models.UniqueConstraint(fields=("protocol", "revision"), name="one_confirmation_per_revision"),
+        ),
+        migrations.AddConstraint(
             model_name="review",
             constraint=models.CheckConstraint(
                 condition=models.Q(
@@ -267,6 +318,10 @@ class Migration(migrations.Migration):
                 ),
                 name="confirmation_is_whole",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["protocol", "stage", "number"], name="protocol_ag_protoco_7a9631_idx"),
         ),
         migrations.AddConstraint(
             model_name="turn",

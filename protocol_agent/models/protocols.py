@@ -4,11 +4,14 @@ from django.db import models
 from django.db.models import Q
 
 from core.models import Job, User, Workspace
+from core.text import Text
 from protocol_agent.domain.stages import FIRST_STAGE
 
 
 class Protocol(Workspace):
     focus = models.CharField(max_length=40, default=FIRST_STAGE)
+    focus_because = models.CharField(max_length=40, blank=True)
+    is_archived = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0)  # raised by every change to the board
 
 
@@ -17,12 +20,14 @@ class StageState(models.Model):
 
     protocol = models.ForeignKey(Protocol, models.CASCADE, related_name="stages")
     stage = models.CharField(max_length=40)
-    # {field: {"value": ..., "origin": "hand", "turn": the conversation's last turn when it was written}}
     draft = models.JSONField(default=dict)
+    sources = models.JSONField(default=dict)  # a Source for each slot of the draft
+    alternatives = models.JSONField(default=dict)  # an Alternative for some of its fields
     confirmed = models.JSONField(null=True)
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # none: the system
     confirmed_at = models.DateTimeField(null=True)
-    review_because = models.JSONField(default=list)  # the stages that changed under it since it was confirmed
+    confirmed_turn = models.PositiveIntegerField(default=0)
+    review_because = models.JSONField(default=dict)  # the stages that changed under it since, each with its fields
     changed_in = models.PositiveIntegerField(default=0)  # a revision of the protocol
 
     class Meta:
@@ -37,6 +42,23 @@ class StageState(models.Model):
 
     def __str__(self) -> str:
         return f"{self.stage} of protocol {self.protocol_id}"
+
+
+class Confirmation(models.Model):
+    """What a stage held each time that it was confirmed, kept for good."""
+
+    protocol = models.ForeignKey(Protocol, models.CASCADE, related_name="confirmations")
+    stage = models.CharField(max_length=40)
+    revision = models.PositiveIntegerField()
+    data = models.JSONField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["protocol", "revision"], name="one_confirmation_per_revision")]
+
+    def __str__(self) -> str:
+        return f"{self.stage} of protocol {self.protocol_id} at revision {self.revision}"
 
 
 class Turn(models.Model):
@@ -61,8 +83,18 @@ class Turn(models.Model):
     failure = models.JSONField(null=True)  # a Text
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # holds a pending reply's text so far
     created_at = models.DateTimeField(auto_now_add=True)
+    # The rest is of replies only.
+    asked = models.CharField(max_length=80, blank=True)  # the path that the guided interview asked for
+    notes = models.JSONField(default=list)  # Texts: where it goes against the board
+    offers = models.JSONField(default=list)  # Offers
+    citations = models.JSONField(default=list)  # {number, document, place, passage, url}
+    calculation = models.JSONField(null=True)  # the sample size that was computed for it
+    filing = models.CharField(max_length=10, choices=State, blank=True)  # of the exchange, on the board
+    filed = models.JSONField(default=list)  # the paths that it changed
+    filing_failure = models.JSONField(null=True)  # a Text
 
     class Meta:
+        indexes = [models.Index(fields=["protocol", "stage", "number"])]
         constraints = [
             models.UniqueConstraint(fields=["protocol", "number"], name="one_turn_per_number"),
             models.CheckConstraint(condition=Q(role="assistant") | Q(state="done"), name="only_replies_wait_or_fail"),
@@ -74,6 +106,16 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"turn {self.number} of protocol {self.protocol_id}"
+
+    @property
+    def all_notes(self) -> list[Text]:
+        notes = [Text.from_json(note) for note in self.notes]
+        if self.filing_failure:
+            reason = Text.from_json(self.filing_failure)
+            notes.append(
+                Text("Not all of this could be put on the board. %(reason)s Try again, or use the form.", reason=reason)
+            )
+        return notes
 
     @property
     def progress(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from core.text import Text
 from protocol_agent.domain.board import Status
-from protocol_agent.domain.context import STATUS_TITLES
+from protocol_agent.domain.display import STATUS_TITLES
 from protocol_agent.review.points import Level, Outcome, Point, Value
 from protocol_agent.review.subject import Subject
 

@@ -1,23 +1,29 @@
+from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
 from core.audit import require
 from core.errors import ConflictError, InputError
-from core.language import say
+from core.language import reader_language, say
 from core.roles import Permission
 from core.views.support import Request, posted, workspace_or_404
-from protocol_agent.actions.board import confirm_stage, save_draft, set_focus
+from protocol_agent.actions.board import confirm_stage, save_draft, set_focus, settle_alternative
 from protocol_agent.domain.board import Board
+from protocol_agent.domain.history import differences
 from protocol_agent.domain.sample_size.compute import compute
-from protocol_agent.domain.stages import STAGES
-from protocol_agent.forms import SampleSizeForm, StageForm, form_class
+from protocol_agent.domain.stages import SAMPLE_SIZE, STAGES
+from protocol_agent.forms.sample_size import SampleSizeForm
+from protocol_agent.forms.stages import PicoForm, StageForm
 from protocol_agent.models import Protocol
 from protocol_agent.selectors import protocols as selectors
-from protocol_agent.views.cards import board_context, result_context
+from protocol_agent.views.cards import board_context
+from protocol_agent.views.sample_size import result_context
+
+_FORMS = {"pico": PicoForm, SAMPLE_SIZE: SampleSizeForm}
 
 
 @require_safe
@@ -42,13 +48,7 @@ def edit_stage(request: Request, pk: int, code: str) -> HttpResponse:
     protocol = workspace_or_404(request, Protocol, pk)
     require(request.user, Permission.EDIT_PROTOCOL, protocol)
     current = selectors.board(protocol)
-    form = form_class(_known(code))(
-        posted(request),
-        code=code,
-        draft=current.entries[code].draft,
-        revision=current.revision,
-        language=protocol.language,
-    )
+    form = _FORMS.get(_known(code), StageForm)(posted(request), board=_offered(request, protocol, current), code=code)
     conflict = None
     if form.is_valid() and request.POST.get("do") in ("draft", "confirm", "discard"):
         try:
@@ -67,6 +67,35 @@ def edit_stage(request: Request, pk: int, code: str) -> HttpResponse:
     if isinstance(form, SampleSizeForm) and form.inputs:
         context |= _preview(form)
     return render(request, "protocol_agent/_stage_form.html", context)
+
+
+@require_POST
+def alternative(request: Request, pk: int, code: str, name: str, turn: int) -> HttpResponse:
+    protocol, take = workspace_or_404(request, Protocol, pk), request.POST.get("do") == "take"
+    settle_alternative(protocol, by=request.user, stage=_known(code), name=name, turn=turn, take=take)
+    return _card(request, protocol, code)
+
+
+@require_safe
+def history(request: Request, pk: int, code: str) -> HttpResponse:
+    protocol = workspace_or_404(request, Protocol, pk)
+    stage = selectors.board(protocol).stages[_known(code)]
+    versions = [
+        (version, differences(stage, before.data if before else {}, version.data, reader_language()))
+        for version, before in selectors.stage_versions(protocol, code)
+    ]
+    return render(request, "protocol_agent/history.html", {"workspace": protocol, "stage": stage, "versions": versions})
+
+
+def _offered(request: Request, protocol: Protocol, board: Board) -> Board:
+    """`?calculation=N` starts the sample size's form from what was computed for that reply. Nothing is stored."""
+    number = request.GET.get("calculation", "")
+    if not (number.isascii() and number.isdigit()):
+        return board
+    calculation = get_object_or_404(protocol.turns, number=number[:9], calculation__isnull=False).calculation or {}
+    entry = board.entries[SAMPLE_SIZE]
+    draft = {**entry.draft, "design": calculation["design"], "inputs": calculation["inputs"]}
+    return replace(board, entries={**board.entries, SAMPLE_SIZE: replace(entry, draft=draft, sources={})})
 
 
 def _save(request: Request, protocol: Protocol, current: Board, form: StageForm) -> Board:

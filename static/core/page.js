@@ -23,12 +23,13 @@ document.addEventListener("click", (event) => {
 // Each frame becomes the event `live:TYPE` on the body, with the frame as its detail.
 function listen(path, failures = 0) {
   const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
-  socket.onopen = () => { failures = 0; };
+  socket.onopen = () => { failures = 0; document.body.toggleAttribute("data-live", true); };
   socket.onmessage = ({ data }) => {
     const frame = JSON.parse(data);
     document.body.dispatchEvent(new CustomEvent(`live:${frame.type}`, { detail: frame }));
   };
   socket.onclose = ({ code }) => {
+    document.body.removeAttribute("data-live");
     if (code === 4403) location.reload();
     else setTimeout(listen, Math.min(500 * 2 ** failures, 10000), path, failures + 1);
   };

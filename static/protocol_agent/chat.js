@@ -3,6 +3,7 @@ import { fetchElements, oneAtATime, redraw } from "./refresh.js";
 const log = document.getElementById("log");
 const composer = document.getElementById("composer");
 const latestFrames = new Map(); // by turn number: a frame can arrive before its turn is on the page
+const askedHere = new Set(); // the numbers of replies to this page's own messages
 const POLL_MILLISECONDS = 4000;
 
 function keepingTheEndInView(change) {
@@ -29,14 +30,16 @@ function place(turn) {
   else latestFrames.delete(number);
   // A screen reader hears each reply once, when it is whole.
   if (hasEnded && turn.matches(".turn-assistant")) document.getElementById("spoken").textContent = turn.textContent;
+  if (hasEnded && askedHere.delete(number)) turn.querySelector("[data-kind=preview]")?.click();
 }
 
 const refresh = oneAtATime(async () => {
   const turns = [...log.querySelectorAll(".turn")];
-  const unsettled = turns.find((turn) => turn.dataset.state !== "done");
+  const unsettled = turns.find((turn) => turn.dataset.state !== "done" || ["pending", "failed"].includes(turn.dataset.filing));
   const first = unsettled?.dataset.number ?? Number(turns.at(-1)?.dataset.number ?? 0) + 1;
   const fresh = await fetchElements(`${log.dataset.url}from/${first}/`);
   keepingTheEndInView(() => fresh.forEach(place));
+  document.body.dispatchEvent(new CustomEvent("chat:refreshed"));
 });
 
 document.body.addEventListener("live:turn", refresh);
@@ -45,12 +48,12 @@ document.body.addEventListener("live:reply", ({ detail: frame }) => {
   if (known?.run !== frame.run || known.sequence < frame.sequence) latestFrames.set(frame.number, frame);
   keepingTheEndInView(() => showTextSoFar(frame));
 });
-document.body.addEventListener("chat:retried", () => {
+document.body.addEventListener("chat:changed", () => {
   refresh();
   log.focus({ preventScroll: true });
 });
 // For a lost frame, or a hospital proxy that lets no socket through.
-setInterval(() => log.querySelector("[data-state=pending]") && refresh(), POLL_MILLISECONDS);
+setInterval(() => log.querySelector("[data-state=pending], [data-filing=pending]") && refresh(), POLL_MILLISECONDS);
 
 if (composer) {
   const box = composer.elements.text;
@@ -63,7 +66,9 @@ if (composer) {
   });
   composer.addEventListener("htmx:beforeSend", () => { sending = box.value; });
   // The box is emptied only once the message is stored, and keeps whatever was typed meanwhile.
-  composer.addEventListener("chat:sent", () => {
+  composer.addEventListener("chat:sent", ({ detail }) => {
+    askedHere.add(detail.reply);
+    document.querySelector(`#turn-${detail.reply} [data-kind=preview]`)?.click(); // it can have come first
     if (box.value.startsWith(sending)) box.value = box.value.slice(sending.length);
     log.scrollTop = log.scrollHeight;
     refresh();

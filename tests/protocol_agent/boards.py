@@ -17,3 +17,8 @@ def confirm(protocol, by, *codes, **changes):
     for code in codes:
         data = {**COMPLETE[code], **changes}
         confirm_stage(protocol, by=by, stage=code, data=data, revision=selectors.board(protocol).revision)
+
+
+def entry(path, value, quote=None, confidence=0.9, **more):
+    """One entry of a model's extraction."""
+    return {"path": path, "value": value, "quote": value if quote is None else quote, "confidence": confidence, **more}

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core.errors import ConflictError, InputError
 from protocol_agent.domain.board import Board, Status
-from protocol_agent.domain.context import next_step
+from protocol_agent.domain.focus import suggest
 from protocol_agent.domain.sample_size.compute import compute
 from protocol_agent.domain.stage_data import COMPUTED, for_confirmation, for_draft
 from protocol_agent.domain.stages import STAGES
@@ -54,13 +54,19 @@ def test_a_change_sends_back_all_that_rests_on_it_and_erases_nothing():
     before = confirmed(*STAGES)
     after = confirmed("study_design", board=before, study_type="Cohort")
     assert after.open_stages == ["endpoints", "sample_size"]
-    assert after.entries["sample_size"].review_because == ("study_design",)
+    assert after.entries["sample_size"].review_because == {"study_design": ("study_type",)}
     assert after.confirmed["endpoints"] == before.confirmed["endpoints"]
-    assert str(next_step(after)) == "Next: review “Endpoints”, because of a change to Study design."
+    assert str(suggest(after).reason) == "Next: review “Endpoints”, because of a change to Study design (Study type)."
 
 
 def test_confirming_the_same_again_sends_nothing_back():
     assert confirmed("pico", board=confirmed(*STAGES)).open_stages == []
+
+
+def test_blank_fields_and_new_detail_send_nothing_back():
+    board = confirmed("study_design", board=confirmed(*STAGES), blinding="double", note="")
+    assert board.open_stages == []
+    assert confirmed("study_design", board=board, blinding="open").open_stages == ["endpoints", "sample_size"]
 
 
 def test_incomplete_outranks_stale_which_outranks_blocked():

@@ -7,13 +7,14 @@ from asgiref.sync import async_to_sync, sync_to_async
 from channels.testing import WebsocketCommunicator
 from django.db import connection
 
+from core import jobs
 from core.actions.accounts import create_token
+from core.models import Job
 from core.project.asgi import application
-from protocol_agent.actions.protocols import create_protocol
 from protocol_agent.actions.turns import post_turn
 from tests.installation import eventually
 from tests.protocol_agent.boards import confirm
-from tests.scripted_model import Cut, Pause, Status, Stream
+from tests.scripted_model import Cut, Pause, Stall, Status, Stream
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -27,62 +28,50 @@ def socket_for(user, protocol):
     return lambda: WebsocketCommunicator(application, f"/ws/protocols/{protocol.pk}/", [header])
 
 
-def test_a_message_and_its_pending_reply_exist_at_once(api, route, model, run_jobs, protocol, pi):
+def test_a_message_and_its_pending_reply_exist_at_once(talk, api, route, protocol, pi):
     confirm(protocol, pi, "pico")
-    model.queue("**Good** idea.", "Second reply.")
-    for text in (" A trial of drug X\n", "And then?"):
+    talk.replies.extend(["**Good** idea.", "Second reply."])
+    for text in (" Is it new?\n", "And why?"):
         assert api.post(f"{route}messages/", {"text": text}).status_code == 202
-    assert [turn["state"] for turn in turns(api, route)] == ["done", "pending"] * 2
-    run_jobs()
-    said = [" A trial of drug X\n", "**Good** idea.", "And then?", "Second reply."]
-    assert [turn["text"] for turn in turns(api, route)] == said
-    assert {(turn["state"], turn["stage"], turn["intent"]) for turn in turns(api, route)} == {
-        ("done", "topic_evaluation", None)
-    }
-    assert [[message["content"] for message in asked.messages[1:]] for asked in model.requests] == [said[:1], said[:3]]
-    assert 'Comparison: "安慰剂"' in model.requests[0].messages[0]["content"]
-
-
-@pytest.mark.parametrize(
-    ("language", "phrases"),
-    [("en", ["No language model", "Next: fill in “Scientific question”"]), ("zh-hans", ["尚未连接", "科学问题"])],
-)
-def test_with_no_model_the_reply_says_so_and_what_is_next(pi, run_jobs, language, phrases):
-    _, reply = post_turn(create_protocol(by=pi, name="T", language=language), by=pi, text="Hello")
-    run_jobs()
-    reply.refresh_from_db()
-    assert reply.state == "done"
-    assert [phrase for phrase in phrases if phrase not in reply.text] == []
+    assert [turn["state"] for turn in talk.turns] == ["done", "pending"] * 2
+    talk.run_jobs()
+    said = [" Is it new?\n", "**Good** idea.", "And why?", "Second reply."]
+    assert [turn["text"] for turn in talk.turns] == said
+    assert {(t["state"], t["stage"], t["intent"]) for t in talk.turns} == {("done", "topic_evaluation", "chat")}
+    assert [[one["content"] for one in asked.messages[1:]] for asked in talk.asked_for_replies] == [said[:1], said[:3]]
 
 
 @pytest.mark.parametrize(
     ("trouble", "kept", "reason"), [(Status(401), "", "API key"), (Stream("Half a", Cut()), "Half a", "broke off")]
 )
-def test_a_failed_reply_says_why_and_can_be_retried(api, route, model, run_jobs, trouble, kept, reason):
-    model.queue(trouble, "Whole.")
-    retry = f"{route}messages/{api.post(f'{route}messages/', {'text': 'Hello'}).json()['reply']['id']}/retry/"
-    run_jobs()
-    message, reply = turns(api, route)
-    assert (message["text"], reply["state"], reply["text"]) == ("Hello", "failed", kept)
-    assert reason in reply["error"]
-    assert [api.post(retry).status_code for _ in range(2)] == [202, 409]
-    run_jobs()
-    assert turns(api, route)[1] == {**reply, "state": "done", "text": "Whole.", "error": None}
+def test_a_failed_reply_says_why_and_can_be_retried(talk, api, route, trouble, kept, reason):
+    reply = talk.say("Hello", [trouble, "Whole."])
+    assert (reply["state"], reply["text"].startswith(kept), reason in reply["error"]) == ("failed", True, True)
+    assert [api.post(f"{route}messages/{reply['id']}/retry/").status_code for _ in range(2)] == [202, 409]
+    talk.run_jobs()
+    assert talk.turns[1] == {**reply, "state": "done", "text": "Whole.", "error": None}
 
 
-def test_a_message_that_got_no_reply_goes_with_the_next(protocol, pi, model, run_jobs):
-    model.queue(Status(401), "Fine.")
-    post_turn(protocol, by=pi, text="First")
-    post_turn(protocol, by=pi, text="Second")
-    run_jobs()
-    assert model.requests[1].messages[1:] == [{"role": "user", "content": "First\n\nSecond"}]
+def test_a_running_reply_is_stopped_and_the_next_goes_ahead(talk, api, route):
+    talk.replies.extend([Stream("So far", stall := Pause(), " and", 0.3, " more", Stall()), "Next."])
+    reply = api.post(f"{route}messages/", {"text": "The comparator is placebo"}).json()["reply"]
+    worker = threading.Thread(target=lambda: (jobs.perform(Job.objects.get().pk), connection.close()))
+    worker.start()
+    eventually(lambda: talk.turns[1]["text"] == "So far", "the text so far", seconds=30)
+    assert [api.post(f"{route}messages/{reply['id']}/stop/").status_code for _ in range(2)] == [200, 409]
+    assert talk.say("And why?")["text"] == "Next."
+    stall.release()
+    worker.join()
+    assert talk.asked_for_replies[0].hung_up.wait(30)
+    assert (talk.turns[1]["state"], talk.turns[1]["text"]) == ("failed", "So far")
+    assert talk.asked_for_replies[1].messages[1:] == [
+        {"role": "user", "content": "The comparator is placebo\n\nAnd why?"}
+    ]
+    assert talk.draft("pico") == {"comparison": "placebo"}
 
 
-def test_a_reply_cut_at_the_length_limit_says_so(protocol, pi, model, run_jobs):
-    model.queue(Stream("It depends on", finish="length"))
-    post_turn(protocol, by=pi, text="Hello")
-    run_jobs()
-    assert "length limit" in protocol.turns.get(number=2).text
+def test_a_reply_cut_at_the_length_limit_says_so(talk):
+    assert "length limit" in talk.say("Hello", Stream("It depends on", finish="length"))["text"]
 
 
 def test_a_fault_of_our_own_ends_as_a_failed_reply(protocol, pi, model, run_jobs, monkeypatch):
@@ -123,7 +112,9 @@ def test_a_socket_that_opens_during_a_stall_gets_the_text_so_far_and_then_the_re
         end.release()
         frames.append(await listener.receive_json_from(30))
         await sync_to_async(confirm)(protocol, pi, "pico")
-        frames.append(await listener.receive_json_from(30))
+        while (frame := await listener.receive_json_from(30))["type"] != "board":
+            assert frame == frames[-1]  # as the filing starts and ends
+        frames.append(frame)
         await listener.disconnect()
         return frames
 

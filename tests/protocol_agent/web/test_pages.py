@@ -4,7 +4,8 @@ from django.test.utils import CaptureQueriesContext
 
 from core.audit import SYSTEM
 from protocol_agent.actions.board import save_draft
-from protocol_agent.actions.turns import finish_reply, post_turn
+from protocol_agent.actions.replies import Written, finish_reply
+from protocol_agent.actions.turns import post_turn
 from protocol_agent.selectors import protocols as selectors
 from tests.protocol_agent.boards import COMPLETE, confirm
 
@@ -37,13 +38,13 @@ def test_the_list_counts_the_stages_that_stand_confirmed(client, protocol, pi):
 
 
 def test_lists_are_typed_one_to_a_line_and_extra_keys_survive(submit, protocol, pi):
-    confirm(protocol, pi, "pico", "study_design", arms=2)
+    confirm(protocol, pi, "pico", "study_design", sites=2)
     submit("study_design", study_type="Cohort", design_features=" Prospective\r\n\r\n多中心 ", details="a\r\nb")
     assert selectors.board(protocol).confirmed["study_design"] == {
         "study_type": "Cohort",
         "design_features": ["Prospective", "多中心"],
         "details": "a\nb",
-        "arms": 2,
+        "sites": 2,
     }
 
 
@@ -56,7 +57,7 @@ def test_not_applicable_is_an_answer_and_comes_back_ticked(submit, client, here,
 def test_each_refusal_keeps_what_was_typed(submit, protocol, pi):
     assert "at least 30 characters" in (page := submit("scientific_question", content="Too short"))
     assert "Too short</textarea>" in page
-    assert 'data-open-stage="pico"' in (page := submit("study_design", study_type="Cohort"))
+    assert 'data-open-form="pico"' in (page := submit("study_design", study_type="Cohort"))
     assert "Cohort</textarea>" in page
     confirm(protocol, pi, "pico", population="Someone else's words")
     page = submit("study_design", study_type="Cohort", revision=0)
@@ -96,7 +97,7 @@ def test_any_sample_size_draft_from_the_api_opens(client, here, protocol, pi, de
 def test_a_persons_text_stays_text_and_a_reply_is_markdown(client, here, protocol, pi):
     confirm(protocol, pi, "pico", population="<i>Adults</i>")
     _, reply = post_turn(protocol, by=pi, text="**mine** <i>too</i>")
-    finish_reply(protocol, by=SYSTEM, reply=reply, text="**theirs** <i>too</i>", by_model=True)
+    finish_reply(protocol, by=SYSTEM, reply=reply, written=Written("**theirs** <i>too</i>", by_model=True))
     page = client.get(here).text
     assert "**mine** &lt;i&gt;" in page
     assert "<strong>theirs</strong>" in page
