@@ -13,6 +13,9 @@ x-product: &product
     LLM_MODEL: ${LLM_MODEL:-}
     LLM_JSON_SCHEMA: ${LLM_JSON_SCHEMA:-}
     LLM_EXTRA_BODY: ${LLM_EXTRA_BODY:-}
+    LLM_EMBEDDING_BASE_URL: ${LLM_EMBEDDING_BASE_URL:-}
+    LLM_EMBEDDING_API_KEY: ${LLM_EMBEDDING_API_KEY:-}
+    LLM_EMBEDDING_MODEL: ${LLM_EMBEDDING_MODEL:-}
     LLM_TIMEOUT: ${LLM_TIMEOUT:-}
   depends_on:
     web: { condition: service_healthy } # it migrates the database

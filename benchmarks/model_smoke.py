@@ -3,14 +3,12 @@
 LLM_BASE_URL=http://127.0.0.1:8080/v1 LLM_MODEL=any python -m benchmarks.model_smoke
 """
 
-import os
 import sys
-import tempfile
 from typing import Literal
 
-import django
-from django.core.management import call_command
 from pydantic import BaseModel
+
+from benchmarks.empty_home import empty_home
 
 
 class Design(BaseModel):
@@ -64,10 +62,7 @@ def run_checks() -> bool:
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(TRIALWRIGHT_HOME=home, DATABASE_URL="", DJANGO_SETTINGS_MODULE="core.project.settings")
-        django.setup()
-        call_command("migrate", "llm", verbosity=0, skip_checks=True)
+    with empty_home():
         return 0 if run_checks() else 1
 
 

@@ -22,6 +22,7 @@ class Permission(StrEnum):
     EDIT_PROTOCOL = auto()  # chat, and edit drafts
     CONFIRM_STAGE = auto()
     DISMISS_POINT = auto()  # of the methodology review
+    KEEP_DOCUMENTS = auto()  # upload and remove them
     IMPORT_DATA = auto()
     RUN_CHECKS = auto()
     WRITE_RULES = auto()

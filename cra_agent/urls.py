@@ -11,6 +11,8 @@ from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.forms import StudyForm
 from cra_agent.views import data, finding, findings, rules, studies
+from llm.knowledge.api import document_routes
+from llm.knowledge.views import DocumentPages
 
 pages = [
     path("", studies.studies, name="list"),
@@ -29,6 +31,7 @@ pages = [
     path("<int:pk>/rules/", rules.rules, name="rules"),
     path("<int:pk>/rules/<int:version_id>/approve/", rules.approve, name="approve-rule"),
     path("<int:pk>/rules/<int:version_id>/retire/", rules.retire, name="retire-rule"),
+    *DocumentPages(Study, "cra_agent/frame.html").urls,
     *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm).urls,
 ]
 
@@ -52,6 +55,7 @@ _study_api = [
 api: list[URLPattern | URLResolver] = [
     path("studies/", studies_api.Studies.as_view()),
     path("studies/<int:pk>/", include(_study_api)),
+    *document_routes("studies", Study),
     *workspace_routes("studies", Study),
 ]
 

@@ -5,17 +5,17 @@ from core.audit import Access, Actor, Change, action
 from core.errors import ConflictError
 from core.text import Text
 from llm import selectors
-from llm.endpoint import Endpoint
+from llm.endpoint import Endpoint, Use
 from llm.models import ModelSettings
 
 
 @action("model.save", Text("Set the language model"), needs=Access.ADMINISTRATOR)
-def save_settings(*, by: Actor, endpoint: Endpoint) -> Change[None]:
-    if selectors.set_by_environment():
+def save_settings(*, by: Actor, endpoint: Endpoint, use: Use = Use.CHAT) -> Change[None]:
+    if selectors.set_by_environment(use):
         raise ConflictError(Text("The model is set by the server's environment. Change it there."), code="environment")
-    earlier = selectors.saved_settings()
+    earlier = selectors.saved_settings(use)
     saved = ModelSettings(
-        id=1,
+        id=use.value,
         base_url=endpoint.base_url,
         model=endpoint.model,
         encrypted_key=secrets.encrypt(endpoint.api_key) if endpoint.api_key else "",
@@ -28,16 +28,17 @@ def save_settings(*, by: Actor, endpoint: Endpoint) -> Change[None]:
 
 
 @action("model.remove", Text("Removed the language model"), needs=Access.ADMINISTRATOR)
-def remove_settings(*, by: Actor) -> Change[None]:
-    saved = selectors.saved_settings()
+def remove_settings(*, by: Actor, use: Use = Use.CHAT) -> Change[None]:
+    saved = selectors.saved_settings(use)
     if saved is None:
         return Change(None)
-    ModelSettings.objects.all().delete()
+    ModelSettings.objects.filter(pk=use).delete()
     return Change(None, saved, before=_audited(saved))
 
 
 def _audited(saved: ModelSettings) -> dict[str, Any]:
     return {
+        "use": Use(saved.pk).name.lower(),
         "base_url": saved.base_url,
         "model": saved.model,
         "has_key": bool(saved.encrypted_key),
@@ -48,6 +49,6 @@ def _audited(saved: ModelSettings) -> dict[str, Any]:
 
 def _earlier_key(earlier: ModelSettings | None) -> str | None:
     try:
-        return selectors.kept_key(earlier.base_url) if earlier else ""
+        return selectors.kept_key(Use(earlier.pk), earlier.base_url) if earlier else ""
     except ConflictError:  # saved under another secret key, and now being replaced
         return None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,6 +11,13 @@ from core.text import Text
 from llm.values import parse_object
 
 RESERVED_PARAMETERS = ("messages", "model", "stream", "tools")
+
+
+class Use(IntEnum):
+    """What a server is for. Each use has its own address, model and key."""
+
+    CHAT = 1
+    EMBEDDING = 2
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,8 @@ class Endpoint:
 
 
 def tidy_address(typed: str) -> str:
-    """Providers' manuals often show the whole address of the chat route, and people paste that."""
-    return typed.strip().rstrip("/").removesuffix("/chat/completions")
+    """Providers' manuals often show the whole address of a route, and people paste that."""
+    return typed.strip().rstrip("/").removesuffix("/chat/completions").removesuffix("/embeddings")
 
 
 def parse_extra_body(typed: str) -> dict[str, Any]:

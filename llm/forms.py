@@ -5,8 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from llm import selectors
-from llm.endpoint import Endpoint, parse_extra_body, tidy_address
-from llm.models import ModelSettings
+from llm.endpoint import Endpoint, Use, parse_extra_body, tidy_address
 
 LITERAL = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -40,8 +39,12 @@ class SettingsForm(forms.Form):
         help_text=_("Optional. A JSON object that is added to each request, for the provider's own switches."),
     )
 
-    def __init__(self, data: Any, saved: ModelSettings | None) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, use: Use) -> None:
+        super().__init__(data, auto_id="id_%s" if use is Use.CHAT else "id_embedding_%s")
+        self.use = use
+        if use is Use.EMBEDDING:
+            del self.fields["json_schema"], self.fields["extra_body"]
+        self.saved = saved = selectors.saved_settings(use)
         if saved:
             self.initial = {
                 "base_url": saved.base_url,
@@ -57,5 +60,6 @@ class SettingsForm(forms.Form):
     def endpoint(self) -> Endpoint:
         typed = self.cleaned_data
         base_url = tidy_address(typed["base_url"])
-        api_key = "" if typed.get("no_key") else typed["api_key"] or selectors.kept_key(base_url)
-        return Endpoint(base_url, typed["model"], api_key, typed["json_schema"], parse_extra_body(typed["extra_body"]))
+        api_key = "" if typed.get("no_key") else typed["api_key"] or selectors.kept_key(self.use, base_url)
+        extra_body = parse_extra_body(typed.get("extra_body", ""))
+        return Endpoint(base_url, typed["model"], api_key, typed.get("json_schema", False), extra_body)

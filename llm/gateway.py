@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.utils import timezone
@@ -15,7 +16,8 @@ from core.audit import running_action
 from core.models import Workspace
 from llm import selectors, structure, wire
 from llm.deidentify import Placeholders
-from llm.endpoint import Endpoint
+from llm.embeddings import BATCH, Matrix, shortened
+from llm.endpoint import Endpoint, Use
 from llm.errors import Fault, ModelError, NotConfiguredError
 from llm.messages import Message, Reply, Tool, ToolCall
 from llm.models import ModelCall
@@ -24,6 +26,7 @@ from llm.values import map_strings, storable
 
 RETRY_DELAYS = (0.5, 1.5)
 TIMEOUTS_PER_CALL = 10
+QUERY_SECONDS = 5
 PLACEHOLDER_NOTE = "A bracketed token in capitals stands for a withheld identifier. To refer to one, copy it exactly."
 
 logger = logging.getLogger(__name__)
@@ -94,37 +97,49 @@ def structured(
     raise ModelError(Fault.INVALID)
 
 
-def try_endpoint(endpoint: Endpoint) -> ModelCall:
+def embed_passages(
+    endpoint: Endpoint, texts: Sequence[str], *, workspace: Workspace | None, on_progress: Callable[[int, int], None]
+) -> Matrix:
+    """A row of unit length for each text. It is recorded as one call, however many requests it takes."""
+    call = _Embedding(endpoint, timeout=settings.LLM_TIMEOUT, retry=True)
+    with call.recorded("embed_passages", workspace):
+        return call.make(texts, on_progress)
+
+
+def embed_query(endpoint: Endpoint, query: str, *, workspace: Workspace | None) -> Matrix:
+    """Someone is waiting, and keywords can answer without it, so this is tried once and briefly."""
+    call = _Embedding(endpoint, timeout=min(settings.LLM_TIMEOUT, QUERY_SECONDS), retry=False)
+    with call.recorded("embed_query", workspace):
+        return call.make([query]).ravel()
+
+
+def try_endpoint(endpoint: Endpoint, use: Use = Use.CHAT) -> ModelCall:
     """Sends a fixed sentence, once, to settings that need not be saved yet. The record says how it went."""
+    if use is Use.EMBEDDING:
+        embedding = _Embedding(endpoint, timeout=settings.LLM_TIMEOUT, retry=False)
+        with suppress(ModelError), embedding.recorded("connection_test", None):
+            embedding.make(["This is a test of the connection."])
+        return embedding.record
     call = _Call(endpoint, [Message("user", "Reply with the one word OK.")], retry=False)
     with suppress(ModelError), call.recorded("connection_test", None):
         call.make(max_tokens=16, need_answer=False)
     return call.record
 
 
-class _Call:
-    """One call and its retries. LLM_TIMEOUT bounds the wait for the first output, and then for each next piece."""
+class _Exchange:
+    """One call and its retries. The time-out bounds the wait for the first output, and then for each next piece."""
 
-    def __init__(
-        self,
-        endpoint: Endpoint,
-        messages: Sequence[Message],
-        tools: Sequence[Tool] = (),
-        on_text: Callable[[str], None] | None = None,
-        *,
-        retry: bool = True,
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, *, timeout: float, retry: bool) -> None:
         if running_action.get():
             raise RuntimeError("An action holds a transaction open, so it must not call a model.")
         from llm import providers  # slow, so neither at start-up nor while the time-out runs
 
-        self._chunks = providers.chunks
+        self._providers = providers
         self._endpoint = endpoint
-        self._on_text = on_text
-        self._delays = list(RETRY_DELAYS if retry else ())
-        self._shown = ""
-        self._body, self.placeholders = _deidentified(messages, tools)
-        self._started = self._last_output = time.monotonic()
+        self._timeout = timeout
+        self._retry = retry
+        self._started = time.monotonic()
+        self._begin_request()
         self.record = ModelCall(at=timezone.now(), model=endpoint.model, attempts=0, outcome=ModelCall.STOPPED)
 
     @contextmanager
@@ -149,6 +164,42 @@ class _Call:
             except DatabaseError:  # bookkeeping must not cost the user a reply
                 logger.exception("Could not record a model call for %s", purpose)
 
+    def _begin_request(self) -> None:
+        self._delays = list(RETRY_DELAYS if self._retry else ())
+        self._requested = self._last_output = time.monotonic()
+
+    def _wait_to_retry(self, error: ModelError) -> bool:
+        if error.permanent or not self._delays:
+            return False
+        delay = max(self._delays.pop(0), error.retry_after)
+        if delay >= self._left():
+            return False
+        time.sleep(delay)
+        return True
+
+    def _left(self) -> float:
+        end = min(self._last_output + self._timeout, self._requested + self._timeout * TIMEOUTS_PER_CALL)
+        return end - time.monotonic()
+
+    def _elapsed_ms(self) -> int:
+        return round((time.monotonic() - self._started) * 1000)
+
+
+class _Call(_Exchange):
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        on_text: Callable[[str], None] | None = None,
+        *,
+        retry: bool = True,
+    ) -> None:
+        self._body, self.placeholders = _deidentified(messages, tools)
+        super().__init__(endpoint, timeout=settings.LLM_TIMEOUT, retry=retry)
+        self._on_text = on_text
+        self._shown = ""
+
     def make(self, *, need_answer: bool = True, **parameters: Any) -> Reply:
         """The reply, with placeholders still in it."""
         merged = parameters | {"stream_options": {"include_usage": True}} | self._endpoint.extra_body | self._body
@@ -164,7 +215,7 @@ class _Call:
             except ModelError as error:
                 if error.fault is Fault.REJECTED and (adapted := wire.without_refused(body, error.param)):
                     body = adapted
-                elif not self._wait_to_retry(error):
+                elif self._shown or not self._wait_to_retry(error):
                     raise
             else:
                 self._show(self.placeholders.restore(reply.text))
@@ -177,7 +228,7 @@ class _Call:
 
     def _receive(self, body: dict[str, Any]) -> wire.Assembly:
         assembly = wire.Assembly()
-        chunks = self._chunks(self._endpoint, body, timeout=settings.LLM_TIMEOUT, overdue=lambda: self._left() <= 0)
+        chunks = self._providers.chunks(self._endpoint, body, timeout=self._timeout, overdue=lambda: self._left() <= 0)
         try:
             with closing(chunks):
                 for chunk in chunks:
@@ -204,21 +255,37 @@ class _Call:
             self._shown = text
             self._on_text(text)
 
-    def _wait_to_retry(self, error: ModelError) -> bool:
-        if error.permanent or self._shown or not self._delays:
-            return False
-        delay = max(self._delays.pop(0), error.retry_after)
-        if delay >= self._left():
-            return False
-        time.sleep(delay)
-        return True
 
-    def _left(self) -> float:
-        timeout: float = settings.LLM_TIMEOUT
-        return min(self._last_output + timeout, self._started + timeout * TIMEOUTS_PER_CALL) - time.monotonic()
+class _Embedding(_Exchange):
+    def make(self, texts: Sequence[str], on_progress: Callable[[int, int], None] | None = None) -> Matrix:
+        # All at once, so that a name which is labelled on one page is hidden on every page.
+        texts = [storable(text) for text in texts]
+        placeholders = Placeholders(texts)
+        self.record.attempts = 1
+        batches: list[Matrix] = []
+        for start in range(0, len(texts), BATCH):
+            batches.append(self._batch([shortened(placeholders.hide(text)) for text in texts[start : start + BATCH]]))
+            if batches[-1].shape[1] != batches[0].shape[1]:
+                raise ModelError(Fault.INVALID)
+            if on_progress:
+                on_progress(min(start + BATCH, len(texts)), len(texts))
+        return np.concatenate(batches)
 
-    def _elapsed_ms(self) -> int:
-        return round((time.monotonic() - self._started) * 1000)
+    def _batch(self, texts: list[str]) -> Matrix:
+        self._begin_request()
+        while True:
+            try:
+                answer = self._providers.embeddings(
+                    self._endpoint, texts, timeout=self._timeout, overdue=lambda: self._left() <= 0
+                )
+            except ModelError as error:
+                if not self._wait_to_retry(error):
+                    raise
+                self.record.attempts += 1
+            else:
+                if answer.usage and answer.usage.prompt_tokens:
+                    self.record.prompt_tokens = (self.record.prompt_tokens or 0) + answer.usage.prompt_tokens
+                return answer.vectors(len(texts))
 
 
 def _deidentified(messages: Sequence[Message], tools: Sequence[Tool]) -> tuple[dict[str, Any], Placeholders]:

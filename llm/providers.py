@@ -11,6 +11,7 @@ import httpx2
 import openai
 import openai.resources.chat  # the client would import it on first use, while the time-out runs
 
+from llm.embeddings import Answer
 from llm.endpoint import Endpoint
 from llm.errors import Fault, ModelError
 from llm.wire import Chunk
@@ -19,6 +20,15 @@ MAX_RESPONSE_BYTES = 64 * 2**20
 CONNECT_SECONDS = 10
 NO_CREDIT_CODES = {"Arrearage", "insufficient_quota", "insufficient_user_quota"}
 FILTER_CODES = {"content_filter", "data_inspection_failed", "DataInspectionFailed"}
+FAILURES = (
+    openai.APIStatusError,
+    openai.APIConnectionError,
+    httpx2.HTTPError,
+    httpx2.InvalidURL,
+    httpx2.SSEError,
+    ValueError,
+    RecursionError,
+)
 FAULT_OF_STATUS = {
     401: Fault.KEY_REFUSED,
     402: Fault.NO_CREDIT,
@@ -47,18 +57,34 @@ def chunks(
         ):
             yield from _read(answer.response, endpoint)
         return
-    except openai.APIStatusError as error:
-        failure = _refusal(error.body, endpoint, error.status_code, error.response.headers.get("Retry-After", ""))
-    except (openai.APITimeoutError, httpx2.TimeoutException) as error:
+    except FAILURES as error:
+        failure = _our_error(error, endpoint)
+    raise failure  # outside the handler, so that the provider's exception and its text are not chained to ours
+
+
+def embeddings(endpoint: Endpoint, texts: list[str], *, timeout: float, overdue: Callable[[], bool]) -> Answer:
+    """Makes one request."""
+    try:
+        with _client(endpoint, timeout, overdue) as client:
+            body = {"model": endpoint.model, "input": texts, "encoding_format": "float"}
+            answer = client.post("/embeddings", body=body, cast_to=httpx2.Response)
+            return Answer.model_validate(_json(answer.text, endpoint))
+    except FAILURES as error:
+        failure = _our_error(error, endpoint)
+    raise failure
+
+
+def _our_error(error: Exception, endpoint: Endpoint) -> ModelError:
+    if isinstance(error, openai.APIStatusError):
+        return _refusal(error.body, endpoint, error.status_code, error.response.headers.get("Retry-After", ""))
+    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
         unconnected = isinstance(error.__cause__, httpx2.ConnectTimeout)
-        failure = ModelError(Fault.UNREACHABLE if unconnected else Fault.TIMEOUT)
-    except (openai.APIConnectionError, httpx2.InvalidURL) as error:
-        failure = ModelError(Fault.CERTIFICATE if _caused_by_tls(error) else Fault.UNREACHABLE)
-    except (ValueError, RecursionError, httpx2.SSEError, httpx2.DecodingError):
-        failure = ModelError(Fault.UNREADABLE)
-    except httpx2.HTTPError:
-        failure = ModelError(Fault.CUT_OFF)
-    raise failure  # outside the handlers, so that the provider's exception and its text are not chained to ours
+        return ModelError(Fault.UNREACHABLE if unconnected else Fault.TIMEOUT)
+    if isinstance(error, openai.APIConnectionError | httpx2.InvalidURL):
+        return ModelError(Fault.CERTIFICATE if _caused_by_tls(error) else Fault.UNREACHABLE)
+    if isinstance(error, ValueError | RecursionError | httpx2.SSEError | httpx2.DecodingError):
+        return ModelError(Fault.UNREADABLE)
+    return ModelError(Fault.CUT_OFF)
 
 
 def _client(endpoint: Endpoint, timeout: float, overdue: Callable[[], bool]) -> openai.OpenAI:
@@ -138,10 +164,14 @@ def _read(response: httpx2.Response, endpoint: Endpoint) -> Iterator[Chunk]:
 
 
 def _chunk(text: str, endpoint: Endpoint) -> Chunk:
+    return Chunk.model_validate(_json(text, endpoint))
+
+
+def _json(text: str, endpoint: Endpoint) -> object:
     data = json.loads(text)  # unlike pydantic's parser, this accepts half of a surrogate pair
     if isinstance(data, dict) and data.get("error"):
         raise _refusal(data["error"], endpoint)
-    return Chunk.model_validate(data)
+    return data
 
 
 def _refusal(error: object, endpoint: Endpoint, status: int | None = None, retry_after: str = "") -> ModelError:

@@ -6,25 +6,25 @@ from django.db.models import QuerySet
 from core import secrets
 from core.errors import ConflictError, InputError
 from core.text import Text
-from llm.endpoint import Endpoint, parse_extra_body, tidy_address
+from llm.endpoint import Endpoint, Use, parse_extra_body, tidy_address
 from llm.errors import NotConfiguredError
 from llm.models import ModelCall, ModelSettings
 
-VARIABLES = {"base_url": "LLM_BASE_URL", "model": "LLM_MODEL", "api_key": "LLM_API_KEY", "extra_body": "LLM_EXTRA_BODY"}
+PREFIXES = {Use.CHAT: "LLM_", Use.EMBEDDING: "LLM_EMBEDDING_"}
 
 
-def set_by_environment() -> bool:
-    return bool(settings.LLM_BASE_URL.strip())
+def set_by_environment(use: Use = Use.CHAT) -> bool:
+    return bool(_variable(use, "BASE_URL"))
 
 
-def saved_settings() -> ModelSettings | None:
-    return ModelSettings.objects.first()
+def saved_settings(use: Use = Use.CHAT) -> ModelSettings | None:
+    return ModelSettings.objects.filter(pk=use).first()
 
 
-def current_endpoint() -> Endpoint:
-    if set_by_environment():
-        return _environment_endpoint()
-    saved = saved_settings()
+def current_endpoint(use: Use = Use.CHAT) -> Endpoint:
+    if set_by_environment(use):
+        return _environment_endpoint(use)
+    saved = saved_settings(use)
     if saved is None:
         raise NotConfiguredError
     try:
@@ -33,9 +33,14 @@ def current_endpoint() -> Endpoint:
         raise NotConfiguredError(error.reason) from None
 
 
-def kept_key(base_url: str) -> str:
+def is_set(use: Use) -> bool:
+    """Someone has set a server, though perhaps not in a way that can be used."""
+    return set_by_environment(use) or saved_settings(use) is not None
+
+
+def kept_key(use: Use, base_url: str) -> str:
     """The key to use when none was typed. A saved key goes only to the address that it was saved for."""
-    saved = saved_settings()
+    saved = saved_settings(use)
     if saved is None or not saved.encrypted_key:
         return ""
     if saved.base_url != base_url:
@@ -52,16 +57,18 @@ def _key(saved: ModelSettings) -> str:
     return secrets.decrypt(saved.encrypted_key) if saved.encrypted_key else ""
 
 
-def _environment_endpoint() -> Endpoint:
+def _variable(use: Use, name: str) -> str:
+    value: str = getattr(settings, PREFIXES[use] + name)
+    return value.strip()
+
+
+def _environment_endpoint(use: Use) -> Endpoint:
+    server = tidy_address(_variable(use, "BASE_URL")), _variable(use, "MODEL"), _variable(use, "API_KEY")
     try:
-        return Endpoint(
-            tidy_address(settings.LLM_BASE_URL),
-            settings.LLM_MODEL.strip(),
-            settings.LLM_API_KEY.strip(),
-            settings.LLM_JSON_SCHEMA,
-            parse_extra_body(settings.LLM_EXTRA_BODY),
-        )
+        if use is Use.EMBEDDING:
+            return Endpoint(*server)
+        return Endpoint(*server, settings.LLM_JSON_SCHEMA, parse_extra_body(settings.LLM_EXTRA_BODY))
     except InputError as error:
-        variable = VARIABLES[error.field or "base_url"]
+        variable = PREFIXES[use] + (error.field or "base_url").upper()
         reason = Text("%(variable)s cannot be used. %(reason)s", variable=variable, reason=error.reason)
         raise NotConfiguredError(reason) from None

@@ -4,59 +4,71 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.audit import Access, require
 from core.views.support import Request, page_of, posted, refusals_shown_on
 from llm import actions, gateway, selectors
+from llm.endpoint import Use
 from llm.errors import NotConfiguredError
 from llm.forms import SettingsForm
+from llm.knowledge import indexing
+
+ROUTES = {Use.CHAT: "llm:settings", Use.EMBEDDING: "llm:embedding"}
 
 
-def model_settings(request: Request) -> HttpResponse:
+def model_settings(request: Request, use: Use) -> HttpResponse:
+    """One page shows both servers. `use` says whose form was posted."""
     require(request.user, Access.ADMINISTRATOR)
-    saved = selectors.saved_settings()
-    form = SettingsForm(posted(request), saved)
+    form = SettingsForm(posted(request), use)
     if form.is_valid():
         with refusals_shown_on(form):
-            actions.save_settings(by=request.user, endpoint=form.endpoint())
+            actions.save_settings(by=request.user, endpoint=form.endpoint(), use=use)
+            if use is Use.EMBEDDING:
+                indexing.embed_everything()
             messages.success(request, _("The model's settings are saved."))
             return redirect("llm:settings")
     if request.POST.get("api_key") and "api_key" not in form.errors:
         form.add_error("api_key", _("Nothing was saved, so type the key again."))
-    context: dict[str, Any] = {
-        "form": form,
-        "saved": saved,
-        "by_environment": selectors.set_by_environment(),
-        "timeout": settings.LLM_TIMEOUT,
-        "page": page_of(request, selectors.recent_calls()),
-    }
-    try:
-        endpoint = selectors.current_endpoint()
-        context["in_use"] = {"model": endpoint.model, "base_url": endpoint.base_url}
-    except NotConfiguredError as error:
-        context["problem"] = error.reason if saved or context["by_environment"] else None
-    return render(request, "llm/settings.html", context)
+    servers = {each.name.lower(): _server(form if each is use else SettingsForm(None, each)) for each in Use}
+    calls = page_of(request, selectors.recent_calls())
+    return render(request, "llm/settings.html", {**servers, "timeout": settings.LLM_TIMEOUT, "page": calls})
 
 
 @require_POST
-def try_connection(request: Request) -> HttpResponse:
+def try_connection(request: Request, use: Use) -> HttpResponse:
     require(request.user, Access.ADMINISTRATOR)
     context: dict[str, Any] = {}
-    if selectors.set_by_environment():
-        context["call"] = gateway.try_endpoint(selectors.current_endpoint())
+    if selectors.set_by_environment(use):
+        context["call"] = gateway.try_endpoint(selectors.current_endpoint(use), use)
     else:
-        context["form"] = form = SettingsForm(request.POST, selectors.saved_settings())
+        context["form"] = form = SettingsForm(request.POST, use)
         if form.is_valid():
             with refusals_shown_on(form):
-                context["call"] = gateway.try_endpoint(form.endpoint())
+                context["call"] = gateway.try_endpoint(form.endpoint(), use)
     context["page"] = page_of(request, selectors.recent_calls())
     return render(request, "llm/_test_result.html", context)
 
 
 @require_POST
-def remove(request: Request) -> HttpResponse:
-    actions.remove_settings(by=request.user)
+def remove(request: Request, use: Use) -> HttpResponse:
+    actions.remove_settings(by=request.user, use=use)
     messages.success(request, _("The saved settings and their key are removed."))
     return redirect("llm:settings")
+
+
+def _server(form: SettingsForm) -> dict[str, Any]:
+    server: dict[str, Any] = {
+        "name": form.use.name.lower(),
+        "url": reverse(ROUTES[form.use]),
+        "form": form,
+        "by_environment": selectors.set_by_environment(form.use),
+    }
+    try:
+        endpoint = selectors.current_endpoint(form.use)
+        server["in_use"] = {"model": endpoint.model, "base_url": endpoint.base_url}
+    except NotConfiguredError as error:
+        server["problem"] = error.reason if selectors.is_set(form.use) else None
+    return server

@@ -2,6 +2,8 @@ from django.urls import path
 
 from core.api.members import workspace_routes
 from core.views.workspaces import WorkspacePages
+from llm.knowledge.api import document_routes
+from llm.knowledge.views import DocumentPages
 from protocol_agent.api import views
 from protocol_agent.api.sample_size import SampleSize
 from protocol_agent.consumers import ProtocolSocket
@@ -25,6 +27,7 @@ pages = [
     path("<int:pk>/turns/from/<int:first>/", conversation.turns, name="turns"),
     path("<int:pk>/turns/<int:turn_id>/retry/", conversation.retry, name="retry"),
     path("<int:pk>/turns/<int:turn_id>/stop/", conversation.stop, name="stop"),
+    *DocumentPages(Protocol, "protocol_agent/frame.html").urls,
     *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
 api = [
@@ -38,6 +41,7 @@ api = [
     path("protocols/<int:pk>/stages/<slug:stage>/draft/", views.Draft.as_view()),
     path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirm.as_view()),
     path("protocols/<int:pk>/export.docx", views.WordFile.as_view()),
+    *document_routes("protocols", Protocol),
     *workspace_routes("protocols", Protocol),
 ]
 sockets = [path("ws/protocols/<int:pk>/", ProtocolSocket.as_asgi())]

@@ -4,14 +4,19 @@
     model.respond = lambda request: ...                         for requests beyond the queue
     model.queue(Stream("First half", pause := Pause(), " and the rest"))
     model.requests[0].text
+    model.vector = lambda text: [1.0, 0.0]                      the embedding of each text
+    model.queue_embeddings(Status(503))                         in place of the coming embeddings
+    model.embedded[0].body["input"]
 
 Another process reaches it through `model.environment`.
 """
 
 import json
+import random
 import select
 import threading
 import time
+import zlib
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -111,11 +116,20 @@ def delta_event(delta, finish=None):
     return event({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 
 
+def unlike_any_other(text):
+    """A vector that is the same for the same text, and far from that of any other."""
+    draw = random.Random(zlib.crc32(text.encode()))
+    return [draw.choice((-1, 1)) for _ in range(256)]
+
+
 class ScriptedModel:
     def __init__(self):
         self.requests = []
         self.respond = lambda request: {} if request.wants_json else "A scripted reply."
+        self.embedded = []
+        self.vector = unlike_any_other
         self.closing = threading.Event()
+        self._embedding_queue = deque()
         self._queue = deque()
         self._lock = threading.Lock()
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -135,7 +149,20 @@ class ScriptedModel:
     def queue(self, *replies):
         self._queue.extend(replies)
 
+    def queue_embeddings(self, *replies):
+        self._embedding_queue.extend(replies)
+
+    def embeddings_for(self, request):
+        with self._lock:
+            self.embedded.append(request)
+            if self._embedding_queue:
+                return self._embedding_queue.popleft()
+        data = [{"index": index, "embedding": self.vector(text)} for index, text in enumerate(request.body["input"])]
+        return Raw(json.dumps({"data": data[::-1], "usage": {"prompt_tokens": len(data)}}).encode(), "application/json")
+
     def reply_to(self, request):
+        if request.path.endswith("/embeddings"):
+            return self.embeddings_for(request)
         with self._lock:
             self.requests.append(request)
             reply = self._queue.popleft() if self._queue else self.respond
@@ -249,4 +276,12 @@ def model(scripted_model, settings):
     """A running server that is the configured model."""
     for name, value in scripted_model.environment.items():
         setattr(settings, name, value)
+    return scripted_model
+
+
+@pytest.fixture
+def embedder(scripted_model, settings):
+    """A running server that is the configured embedding model."""
+    for name, value in scripted_model.environment.items():
+        setattr(settings, name.replace("LLM_", "LLM_EMBEDDING_"), value)
     return scripted_model

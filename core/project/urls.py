@@ -20,6 +20,7 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/", include(protocol_agent.urls.api)),
     path("api/v1/", include(cra_agent.urls.api)),
+    path("api/v1/", include(llm.knowledge.urls.api)),
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.server_error
 socket_patterns = [*protocol_agent.urls.sockets, *cra_agent.urls.sockets, re_path("", NoSuchSocket.as_asgi())]

@@ -1,5 +1,7 @@
 from django.urls import path
 
 from llm.knowledge import views
+from llm.knowledge.api import document_routes
 
-pages = [path("methodology/<slug:slug>/", views.article, name="article")]
+pages = [*views.DocumentPages().urls, path("methodology/<slug:slug>/", views.article, name="article")]
+api = document_routes("library")

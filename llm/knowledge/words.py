@@ -18,7 +18,11 @@ CONCEPT = "#"  # begins the term that all the names on one line of the glossary 
 _PIECE = re.compile(rf"[{HAN}]+|[0-9]+(?:\.[0-9]+)+|[^\W_{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _BREAK_IN_CHINESE = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])")
-_ENGLISH_FILLERS = {*STOPWORDS_EN_PLUS, "could", "would", "may", "might", "must", "shall", "please", "tell", "us"}
+_ENGLISH_FILLERS = {
+    *STOPWORDS_EN_PLUS,
+    *("could", "would", "may", "might", "must", "shall", "please", "tell", "us", "want", "need", "get", "got", "ok"),
+    *("something", "anything", "way", "best", "good", "still", "go", "goes", "let", "make", "called", "explain"),
+}
 # The published Chinese lists drop words such as 严重, 主要 and 安全, which here carry the meaning.
 _CHINESE_FILLERS = frozenset(
     """

@@ -125,6 +125,6 @@ def test_a_key_saved_under_another_secret_key_can_be_replaced(admin, typed, monk
 
 
 @pytest.mark.direct_writes
-def test_there_is_at_most_one_setting(db):
+def test_there_is_at_most_one_setting_for_each_use(db):
     with pytest.raises(IntegrityError, match="one_model_setting"):
-        ModelSettings.objects.create(id=2)
+        ModelSettings.objects.create(id=3)

@@ -33,9 +33,7 @@ def test_a_whole_board_is_filled_by_answering(interview):
     for said, asked in ENGLISH:
         assert asked in interview.say(said)["text"], said
     assert "No language model" in interview.turns[1]["text"]
-    assert interview.draft("scientific_question") == {
-        "content": "whether a nap room makes them feel less tired"
-    }
+    assert interview.draft("scientific_question") == {"content": "whether a nap room makes them feel less tired"}
     assert interview.draft("pico") == {
         "population": "Night nurses",
         "intervention": "A nap room",

@@ -6,7 +6,7 @@ from llm.errors import REASONS, Fault
 
 
 class ModelSettings(models.Model):
-    """What an administrator saved on the settings page. There is one row or none."""
+    """What an administrator saved on the settings page. There is at most one row for each `Use`, its id."""
 
     id = models.PositiveSmallIntegerField(primary_key=True)
     base_url = models.CharField(max_length=500)
@@ -16,7 +16,7 @@ class ModelSettings(models.Model):
     extra_body = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_model_setting")]
+        constraints = [models.CheckConstraint(condition=models.Q(id__in=[1, 2]), name="one_model_setting")]
 
     def __str__(self) -> str:
         return self.model
