@@ -13,6 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_lazy
 
 from core.errors import ConflictError, InputError
@@ -42,7 +43,6 @@ class EntryList(ChangeList):
         self.result_list, self.paginator = rows, Paginator(rows, len(rows))
         self.result_count = self.full_result_count = len(rows)
         self.show_full_result_count = self.show_admin_actions = self.can_show_all = self.multi_page = False
-        self.title = self.opts.verbose_name_plural.capitalize()  # type: ignore[union-attr]
 
     def url_for_result(self, result: Any) -> str:
         return self.model_admin.url("change", result.key)
@@ -78,6 +78,9 @@ class EntryAdmin(admin.ModelAdmin[PlaybookVersion]):
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return EntryList
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
     def entries(self) -> list[Entry]:
         return current_edition().of(self.part)
@@ -180,6 +183,7 @@ class EntryAdmin(admin.ModelAdmin[PlaybookVersion]):
             "title": say(form.entry.title),
             "adminform": AdminForm(cast("Any", form), fieldsets, {}, model_admin=self),
             "errors": form.errors,
+            "media": self.media,
             "inline_admin_formsets": [],
         }
         return self.render_change_form(request, self._frame(request, form.entry) | editor | context)

@@ -12,7 +12,8 @@ from core.language import say, say_later
 from core.text import LANGUAGES, Text
 from protocol_agent.domain import playbook_stages
 from protocol_agent.domain.fields import Field, Kind
-from protocol_agent.domain.intent_rules import INTENT_TITLES, MAX_NAME_LENGTH, MAX_PRIORITY
+from protocol_agent.domain.intent_checks import MAX_NAME_LENGTH, MAX_PRIORITY
+from protocol_agent.domain.intent_rules import INTENT_TITLES
 from protocol_agent.domain.playbook_entries import MAX_PROMPT_LENGTH, Entry, Values
 from protocol_agent.domain.stages import FIRST_STAGE, STAGES
 from protocol_agent.domain.vocabulary import WORD_LISTS
@@ -23,7 +24,7 @@ _STAGE_CHOICES = [(code, say_later(stage.title)) for code, stage in STAGES.items
 
 class LinesField(forms.CharField):
     def __init__(self, *, rows: int, code: bool = False, **options: Any) -> None:
-        attributes = {"rows": rows, "class": "code", "spellcheck": "false"} if code else {"rows": rows}
+        attributes = {"rows": rows, "class": "code", "spellcheck": "false", "wrap": "off"} if code else {"rows": rows}
         super().__init__(widget=forms.Textarea(attributes), **options)
 
     def to_python(self, value: Any) -> Any:

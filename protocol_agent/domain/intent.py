@@ -4,8 +4,10 @@ import logging
 from collections.abc import Iterable
 from operator import attrgetter
 
-from protocol_agent.domain.intent_rules import BUILT_IN_RULES, PATTERN_SECONDS, Intent, IntentRule
+from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRule
 from protocol_agent.domain.vocabulary import compiled, tidy
+
+PATTERN_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -32,4 +34,6 @@ def deciding_rule(text: str, *, focus: str, rules: Iterable[IntentRule]) -> Inte
 
 
 def _found(pattern: str, message: str) -> bool:
-    return bool(pattern.strip() and compiled(pattern).search(message, timeout=PATTERN_SECONDS))
+    """Line by line, which is quicker than one long alternation and keeps each line's groups its own."""
+    lines = filter(str.strip, pattern.splitlines())
+    return any(compiled(line).search(message, timeout=PATTERN_SECONDS) for line in lines)

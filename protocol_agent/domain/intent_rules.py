@@ -1,25 +1,16 @@
-"""The seven intents, and the rules that settle them without a model. An administrator can edit the rules."""
+"""The seven intents, and the rules that settle them without a model. An administrator can edit the rules.
+
+Taking a message for a command is the costliest mistake, so commands need their verb at the head of a clause, and the
+last rule leaves open whatever still sounds like one.
+"""
 
 # ruff: noqa: E501 (each line of a pattern is one line in the editor too)
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-import regex
-
-from core.errors import InputError
 from core.text import Text
-from protocol_agent.domain.stages import FIRST_STAGE, STAGES
-from protocol_agent.domain.vocabulary import WORD_LISTS, compiled, spelt_out
-
-MAX_NAME_LENGTH = 100
-MAX_PRIORITY = 1000
-MAX_PATTERN_LENGTH = 4000
-PATTERN_SECONDS = 0.25
-_MAX_SPELT_OUT = 200_000  # characters, with word lists and required repeats written out
-_LEAST_REPEATS = regex.compile(r"\{([\d\s]+)[,}]")
-_AWKWARD_MESSAGES = ("a" * 2000 + "!", "a " * 1000 + "!", "1" * 2000 + "!", "的" * 2000 + "!")
+from protocol_agent.domain.stages import FIRST_STAGE
 
 
 class Intent(StrEnum):
@@ -55,69 +46,14 @@ class IntentRule:
     only_in: str = ""  # a stage code: the rule applies only while that stage has the focus
 
 
-def check_rule(rule: IntentRule, *, timed: bool = True) -> None:
-    """When `timed`, the patterns are also run on awkward messages."""
-    if not rule.name.strip() or len(rule.name) > MAX_NAME_LENGTH:
-        raise InputError(
-            Text("Give the rule a name of at most %(count)s characters.", count=MAX_NAME_LENGTH), field="name"
-        )
-    if rule.intent not in list(Intent):
-        raise InputError(Text("“%(intent)s” is not an intent.", intent=rule.intent), field="intent")
-    if not 0 <= rule.priority <= MAX_PRIORITY:
-        raise InputError(Text("Give a whole number from 0 to %(most)s.", most=MAX_PRIORITY), field="priority")
-    if rule.only_in and rule.only_in not in STAGES:
-        raise InputError(Text("“%(stage)s” is not a stage.", stage=rule.only_in), field="only_in")
-    if not rule.pattern.strip():
-        raise InputError(Text("Give the rule a pattern."), field="pattern")
-    for field, pattern in (("pattern", rule.pattern), ("unless", rule.unless)):
-        try:
-            _check_pattern(pattern, timed)
-        except InputError as error:
-            raise InputError(error.reason, field=field) from error
-
-
-def _check_pattern(pattern: str, timed: bool) -> None:
-    if len(pattern) > MAX_PATTERN_LENGTH:
-        raise InputError(Text("A pattern can have at most %(count)s characters.", count=MAX_PATTERN_LENGTH))
-    # Line by line to name the one at fault, then together as they are run.
-    for line in filter(str.strip, (*pattern.splitlines(), pattern) if timed else (pattern,)):
-        _check_line(line, _AWKWARD_MESSAGES if timed else ())
-
-
-def _check_line(line: str, messages: tuple[str, ...]) -> None:
-    try:
-        _check_size(line)
-        expression = compiled(line)
-        for message in messages:
-            expression.search(message, timeout=PATTERN_SECONDS)
-    except KeyError as error:
-        names = ", ".join(WORD_LISTS)
-        raise InputError(
-            Text("There is no word list “%(name)s”. The lists are: %(names)s.", name=error.args[0], names=names)
-        ) from error
-    except (regex.error, ValueError, RecursionError) as error:
-        raise InputError(
-            Text("“%(pattern)s” is not a regular expression: %(cause)s", pattern=line, cause=str(error))
-        ) from error
-    except (TimeoutError, MemoryError) as error:
-        raise InputError(Text("The pattern “%(pattern)s” is too slow on a long message.", pattern=line)) from error
-    if expression.search(""):
-        raise InputError(Text("The pattern “%(pattern)s” matches even an empty message.", pattern=line))
-
-
-def _check_size(line: str) -> None:
-    """Compiling writes out each required repeat, and has no time-out."""
-    counts = (int("".join(count.split()) or 1) for count in _LEAST_REPEATS.findall(line))
-    if len(spelt_out(line)) * math.prod(max(count, 1) for count in counts) > _MAX_SPELT_OUT:
-        raise InputError(Text("The pattern “%(pattern)s” has too many repeats or word lists.", pattern=line))
-
-
 def _lines(*alternatives: str) -> str:
     return "\n".join(alternatives)
 
 
-_PUT_OFF = r"{not_now}(?:,|(?:(?!chang|edit)[^.;!?,改]){0,20})"
+# A negation reaches a verb only across words that can stand between the two: "stop asking and confirm" is a command.
+_PUT_OFF = r"{not_now}(?:,|(?:(?!chang|edit|\b(?:and|just|so|but)\b|直接|赶紧|赶快|就|了)[^.;!?,改]){0,20})"
 _ONLY_ASKING = r"^(?!.*{can_you}).*{asking}"
+_EDIT = r"change(?! (?:in|from|of|scores?|is|at|over|between)\b)|revise(?!d)|update|edit|modify|amend|fix|correct (?:the|that|my|it)|replace|swap|switch(?! (?:over )?to (?:{stage}|second-line|oral|rescue))|remove|delete|drop(?![- ]?outs?| in\b| of\b)|add(?!-on| on\b)|reword|rephrase|rewrite|redo|undo|revert|reopen|unlock|unconfirm|take (?:[a-z0-9-]{1,20} ){0,4}(?:out|off|back)|get rid of|scrap|strike|ditch|bump|tweak|demote|promote|downgrade|relax|loosen|tighten|recalculate|recompute|rerun|make (?:it|that|the)|(?:increase|decrease|reduce|raise|lower|extend|shorten|lengthen|widen|narrow|broaden|expand|adjust|move|cut|push|bring) (?:the|it|that|our|follow|power|alpha|drop|attrition|age|[a-z-]{1,20} (?:from|to|up|down) )"
 
 BUILT_IN_RULES = (
     IntentRule(
@@ -125,24 +61,29 @@ BUILT_IN_RULES = (
         intent=Intent.GENERATE,
         priority=10,
         pattern=_lines(
-            r"{start}{please}{can_you}?{please}(?:重新|一键|自动)?{produce}[^,.;?]{0,30}{document}",
-            r"{start}{please}{can_you}?{please}(?:把|将|根据|按|基于|用)[^,.;?]{0,20}{produce}[^,.;?]{0,12}{document}",
-            r"{start}{please}{can_you}?{please}[把将]?[^,.;?]{0,6}{document}(?:给我|帮我|重新)?(?:生成|导出|下载|写出|打印|整理出|发我|发给我|出一)",
-            r"{start}{please}(?:重新)?(?:\b(?:(?:re)?generate|export|download)(?: it| everything)?|生成|导出|下载){end}",
-            r"\b(?:and|then) {produce}[^,.;?]{0,30}{document}|(?:并|然后|直接|帮我|请)(?:生成|导出)[^,.;?]{0,10}{document}",
-            r"\b(?:turn|put|pull|convert) (?:all |it |this |that |everything |together ){1,3}(?:in)?to [^,.;?]{0,20}{document}",
-            r"\b(?:write|draft) (?:it|this|everything)(?: all)? up\b",
-            r"{start}{please}(?:(?:i|we)(?: need| want|'d like| would like)|ready for|(?:can|could|may) i (?:have|get)) (?:the|a|my|our) (?:[a-z]{1,10} ){0,2}{document}(?:{end}|\?| (?:as|in)\b)",
-            r"(?:给我|我要|我想要|我需要|来)(?:一?[份个版]|完整|最终)[^,.;?]{0,8}{document}",
-            r"^{please}(?:the )?(?:full |final )?{document}(?: {document})?,? (?:please|pls|now)\b|\b(?:spit|print|churn) out [^,.;?]{0,20}{document}",
-            r"\b(?:(?:re)?generate|export|download)\b[^,.;?]{0,25}{document}|(?:生成|导出|下载)[^,.;?]{0,10}{document}",
-            r"(?:方案|文档|word|docx)[^,.;?]{0,6}(?:发我|给我|出来|导一下|弄出)|(?:导|转|弄|整|搞)[成个一][^,.;?]{0,6}{document}",
+            r"{command}(?:重新|一键|自动)?{produce}[^,.;?]{0,36}{document}",
+            r"{command}(?:把|将|根据|依据|按|基于|用|照|就|结合)[^.;?]{0,24}(?:{produce}|整合|汇总|合成|合并|排)[^,.;?]{0,12}{document}",
+            r"{command}[把将]?[^,.;?]{0,8}{document}(?:给我|帮我|重新|可以|先|再|也|就|直接|赶紧){0,3}(?:生成|导|下载|写(?:出|了|一|吧|好)|打印|打出|整理|发我|发给我|发一|发过来|给我|出来|出一|出了|弄出|来一)",
+            r"{command}(?:重新)?(?:\b(?:(?:re-?)?generate|export|download)(?: it| everything| this| all)?|生成|导出|下载|写吧){end}|\b(?:generate|export) (?:it )?(?:anyway|regardless)",
+            r"{command}(?:(?:build|draft|write|compile|output|assemble|produce|print|create) (?:it|the thing|everything|the lot|what (?:we|you)[^,.;?]{0,16})(?: all)?(?:{end}|\?)|(?:pull|put|bring) (?:it all|everything) together)|\b(?:save|send|give|get|have|want|need)\b[^,.;?]{0,20} (?:as|in) (?:an? )?(?:word|pdf|docx)\b",
+            r"(?:\b(?:see|read|look at|show me|view|preview)\b[^,.;?]{0,12} (?:the|my|our) (?:[a-z]{1,10} )?(?:protocol|document)\b|看[看一下]{0,2}(?:完整|整个|最终|整份)的?{document})|(?:给个?|要|需要|来个?)(?:一[份个版])?[^,.;?]{0,6}(?:草稿|初稿|的版本|word版?|pdf|docx){end}|(?:生成|合成|写成|导出)一[份篇版个]{end}",
+            r"{command}(?:turn|put|pull|convert|bring|stitch|combine|merge|roll|wrap|package|format|knock|throw)\b[^,.;?]{0,30}(?:\b(?:into|to|as|together|up)\b[^,.;?]{0,20}{document}|{document} together)",
+            r"\b(?:write|draft|type) (?:it|this|everything|the whole thing)(?: all)? (?:up|out)\b|{produce} the (?:whole|full|entire) thing\b",
+            r"{command}(?:need|want|(?:i|we)(?:'d| would) like|(?:(?:i'm|we're) )?ready for|time for|have|see|get|show me|go ahead with|redo|refresh|(?:can|could|may) (?:i|we) (?:have|get|see)) (?:(?:it|this|that) (?:as|in) )?(?:the |a |my |our )?(?:[a-z]{1,10} ){0,2}{document}(?: {document})?(?:{end}|\?| (?:as|in|of|for|by|to|with|so|out|version|file|copy|draft|today|tonight|written)\b)",
+            r"(?:给我|发我|我要|我想要|我需要|想看|来一?[份个版]|要一?[份个版])[^,.;?]{0,8}{document}{end}|(?:出|导|生成|打印?|写|整理)一[份版稿](?:{end}|[我给看])|(?:汇总|整理|写|合)成[文稿]|(?:导|转|弄|整|搞|拼)[成个一][^,.;?]{0,6}{document}",
+            r"^{please}(?:the )?(?:full |final |whole |完整的?)?{document}(?: {document}| file| export|版)?,? ?(?:please|pls|plz|now|asap|谢谢)",
+            r"(?:\b(?:(?:re-?)?generate|export|download|(?:spit|print|churn) out)\b[^,.;?]{0,25}|(?:生成|导出|下载)[^,.;?]{0,10}){document}",
+            r"{command}(?:re-?)?(?:export|download|generate)\b(?! (?:[a-z]{1,12} ){0,2}(?:data|records|random|allocation|sequence|list|codes?|evidence|hypothes|ideas?|examples?|options|suggestions|from|of)\w*)|\b(?:run|do|start|redo|hit|trigger) (?:the|an|another) export|\b(?:export|download|word file|docx|pdf) (?:again|please|pls|now)\b",
+            r"{document}[^,.;?]{0,10}(?:生成|导出|下载|[做写弄整搞打导拼理]出来|出一[份版下]|来一[份版])|{command}(?:重新)?(?:导|生成|导出|下载)(?:一?[次遍下份版]|出来|给我|看看|试试)|{command}成[文稿]|{command}出[个份]?[稿文]",
+            r"{command}(?:compile|assemble|put|turn|make|pull)\b[^,.;?]{0,25}\bsomething\b|{command}(?:give|send|get|email|hand) (?:me|us) [^,.;?]{0,25}\b(?:draft|copy|printable|to (?:print|send|submit))|\b(?:i|we) (?:just )?(?:need|want) (?:it|this|everything|something)\b[^,.;?]{0,20}{document}",
+            r"{document}[^?]{0,60}{command}(?:(?:create|produce|make|write|build|draft|send) (?:it|one)\b|(?:出|写|弄)一[份版]|写出来)",
         ),
         unless=_lines(
-            _PUT_OFF + "(?:generat|export|download|writ|draft|creat|生成|导出|下载|写|出方案)",
-            r"\bgenerate (?:the |an? )?(?:random|allocation)|生成随机|(?:导出|下载)(?:的|不了|失败)",
-            r"{later}|\bmake sure\b|写[错得的]|[里中][^,.;]{0,4}写|写[进到入]|生成(?:的|后|之|以后)|\b(?:in|into) the protocol\b",
-            r"^(?!.*(?:{can_you}|(?:can|could|may) i (?:have|get) )).*{asking}",
+            _PUT_OFF + "(?:generat|export|download|writ|draft|creat|produc|生成|导出|下载|写|出方案|出文档)",
+            r"\bgenerate (?:the |an? )?(?:random|allocation)|生成[^,.;]{0,3}(?:随机|序列|分组)|(?:导出|下载)(?:的|不了|失败|数据|病[历例])|(?:数据|病历|系统)[^,.;]{0,4}导出",
+            r"{later}|\bmake sure\b|写[错得的]|[里中][^,.;]{0,4}写|写[进到入]|生成(?:的|后|之|以后)|\bin the protocol\b|\bprotocol (?:says|states|requires|will|would|involves)\b",
+            r"^(?!.*(?:{can_you}|(?:can|could|may) (?:i|we) (?:have|get|see) |\bsee what|看看.{0,8}长什么样)).*{asking}",
+            r"\b(?:never|first time|new to)\b|第一次|没写过|新手",
         ),
     ),
     IntentRule(
@@ -150,21 +91,24 @@ BUILT_IN_RULES = (
         intent=Intent.CONFIRM_SYNC,
         priority=20,
         pattern=_lines(
-            r"{start}{please}{can_you}?{please}{confirm}{this}(?:无误|通过|完毕|完成)?(?:{end}|吗|\?| and\b| so\b| then\b|并|然后|进入|继续|{confirm})",
-            r"{start}{please}[把将]?{this}(?: is| are| looks? (?:good|fine|right)| can be)? ?{please}{confirm}{this}{end}",
-            r"(?:没问题了?|可以了|没意见|无误|挺好的?|就这样|就按这个|ok了?){please}{confirm}{this}{end}",
-            r"就(?:这么|这样|按这个|按这样|照这个)(?:定|来|办)|{start}{please}{this}(?:就这样|就?定了|通过){end}",
-            r"\bmark [^,.;?]{0,30}(?:as )?(?:done|complete|completed|final|confirmed)\b|\block (?:it|this|that) (?:in|down)\b",
+            r"^(?=.*?{confirm}).*?{command}{confirm}{this}(?:无误|通过|完毕|完成|掉|上去?|过去|起来|下来|好)?(?:{end}|吗|(?: for (?:me|us)| please| now){0,2}\?| (?:and|so|then|but|before|as)\b|并|然后|进入|继续|{confirm})",
+            r"^(?=.*?{confirm}).*?{start}{please}[把将]?{this}(?: is| are| looks? (?:good|fine|right)| can be)? ?{please}{confirm}{this}(?:掉|上去?|过去)?{end}",
+            r"(?:没(?:啥|什么)?(?:问题|意见|毛病)|可以|无误|挺好的?|不错|就这样|就按这个|ok|不用改|不改|同意|满意|看过|核对过)了?{please}{confirm}",
+            r"就(?:这么|这样|按这个|按这样|照这个|按这版|用这版|这版)(?:定|来|办|存)|{start}{please}{this}(?:就这样|就?定了|通过|过了|就这么着|就这么定){end}",
+            r"\b(?:mark|tick|call|consider) [^,.;?]{0,30}\b(?:done|complete|completed|final|confirmed|off|settled)\b|\b(?:lock|sign|close|check) (?:it|this|that|them|these)(?: [a-z]{1,10})? (?:in|down|off|out)\b|\b(?:close|complete|finish|wrap up|keep|go with) (?:out |off )?(?:this|that|the current) (?:stage|section|step|version|wording){end}|\b(?:record|file|log|bank) (?:it|that|this){end}|\bmake (?:it|this|that) (?:final|official)",
             r"^{please}(?:lgtm|(?:looks?|sounds?|all) (?:good|great|right|correct|fine)(?: to me)?|good to go|没问题)[.! ]?$",
-            r"\b(?:put|add|write|push|record|send|store)\b{this} (?:on|to|onto|in|into) the board\b|(?:更新|写|填|记录?|放|存|录)[到进入]{this}(?:看板|面板|右[侧边])",
-            r"{start}{please}{this}(?:'s| is| are) (?:all )?(?:final|approved|good to go){end}|{start}{please}(?:确定|存一?下|记下来|定了|拍板){end}$",
-            r"(?:不用改了|不改了|没啥问题|没什么问题|同意)了?{please}{confirm}|{start}{please}{confirm}{stage}",
-            r"{start}{please}{can_you}?{please}(?:confirm|lock in|sync|finali[sz]e|sign off on) [^,.;?]{0,25}(?:{stage}|\b(?:stage|section|board)\b)",
+            r"\b(?:put|add|write|push|record|send|store|move|copy|post|pop|stick|get|log|file|enter|pin)\b{this} (?:up )?(?:on|to|onto|in|into) (?:the )?board\b|\bupdate the board(?: with (?:this|that|these|it))?{end}|\bgo(?:es)? (?:on|onto) the board|\bput (?:it|this|that) up{end}",
+            r"(?:更新|写|填|记录?|放|存|录|推送?|加|传|挂|贴|同.)[到进入上至]{this}(?:看板|面板|右[侧边])|[往在]看板[上里]?[存写放记填]|(?:标记?|设置?|置|算)[为成作]?已?(?:确认|完成)(?:{end})|(?:更新一?下?|上)看板{end}",
+            r"{start}{please}{this}(?:'s| is| are) (?:all )?(?:final|approved|good to go|signed off){end}|{start}{please}(?:确定|存一?下|存了|存上|存吧|记下来|记上|记录下来|定了|拍板|锁了|锁上|存|锁){end}(?:$|{please}(?:进入?|到)?下一)",
+            r"{command}(?:confirm|save|sync|lock|approve|finali[sz]e|commit|store|freeze) (?:it|this|these|those|them|what|everything|the (?:current|above|lot)|my answers?)\b(?! (?:is|was|with|by|for later))",
+            r"(?:确认|保存|同步|锁定|敲定|定稿|定下来|存[上好下档起]|存一下|存了)(?<!(?:病理|影像学?|检查|经|复核|独立|培养|冷冻|低温|冰箱|℃|°c|密封|信封|标本|样本|血清|资料|需|未|已经?|待|由|中心|专人|诊断|医[生师])[^,.;]{0,8})(?:一?下|来|掉|好|上|起来|了再说[^,.;]{0,4})?{end}",
+            r"{command}{confirm}[^,.;?]{0,25}(?:{stage}|\b(?:stage|section|board|wording|numbers)\b|看板|阶段)(?:{end}| (?:and|as|then|so|now)\b|\?)",
         ),
         unless=_lines(
-            _PUT_OFF + "(?:confirm|lock|sav|sync|finali|确认|保存|同步|锁定|提交|定)",
-            r"{later}|确认一?下[,:]|\b(?:to|just) confirm[,:]|[跟和向找][^,.;]{1,8}确认",
+            _PUT_OFF + "(?:confirm|lock|sav|sync|finali|stor|commit|approv|submit|board|确认|存|同步|锁|提交|定|看板)",
+            r"{later}|确认一?下[,:].{4}|\b(?:to|just) confirm[,:]|[跟和向找][^,.;]{1,8}确认|\bconfirm (?:it |this |that )?with\b",
             _ONLY_ASKING,
+            r"\b(?:we|i|already) (?:confirmed|saved|locked|approved)\b|确认[过的]|\b(?:change|replace|swap)\b(?<!\b(?:to|no) change)|(?:{change})[成为]",
         ),
     ),
     IntentRule(
@@ -172,23 +116,27 @@ BUILT_IN_RULES = (
         intent=Intent.ASK_GUIDANCE,
         priority=30,
         pattern=_lines(
-            r"\bwhat(?:'?s| is| are| comes)? (?:the |my |our )?(?:next|now|then|left|remain(?:s|ing))\b|\bnow what\b|{start}{please}next(?: steps?)?(?:\?|{end})",
-            r"\b(?:what|which|where|anything|something|am i|are we)\b[^,.;?]{0,35}\b(?:missing(?! (?:data|values?|at random|outcome))|left|incomplete|outstanding|unfinished|remaining|lacking|blank|empty|gaps?|next|still (?:needs?|have to|open|required|to))\b",
-            r"\bwhat (?:else|more|other (?:info|detail))|\banything else\b[^.]{0,40}(?:\?|need)|\bwhat (?:info[a-z]* |details )?do you (?:still )?need\b",
-            r"\b(?:what|which [a-z]{1,10}) (?:should|do|shall|can|must) (?:i|we) (?:need to |have to )?(?:do|work on|tackle|fill(?: in| out)?|focus on|provide|tell you)(?:{end}|\?| now| first| here| at this| in this| to (?:finish|complete)| before)",
-            r"\b(?:where|how) (?:(?:do|should|can|shall) (?:i|we)|to) (?:even )?(?:start|begin|get started|proceed|continue|go from|move (?:on|forward))",
-            r"\bwhere (?:are we|am i|do (?:we|i|things) stand|were we)\b|\bhow (?:far|close|complete|much (?:more|is left))\b[^,.;?]{0,12}\b(?:we|i|along|protocol|to do|to go|board)\b|\bhow much is left",
-            r"\b(?:i'?m|i am|we'?re|feel) (?:a bit |a little |totally |completely |kind of |so )?(?:stuck|lost)\b|\b(?:guide|walk) (?:me|us)\b(?! through (?:how|what|why))|\bpoint me\b",
-            r"\b(?:know|sure|idea) what to do\b|\b(?:are we|am i) (?:done|finished|ready)\b|\b(?:my|our|the|current) progress\b|\bmiss(?:ed|ing)? anything|^(?:help|help me|status|progress)(?:\?|{end})",
-            r"(?:下一步|下步|接下来|接着|然后|后面|下面|现在|之后)[^,.;?]{0,8}(?:[做干填聊弄搞写谈][点些]?(?:什么|啥|嘛|哪)|怎么(?:办|做|走|弄|搞|继续)|咋|是(?:什么|啥)|[该到]哪)|(?:下一步|接下来|然后)(?:呢|\?)|^{please}下一步{end}",
-            r"[缺差漏少剩][了些点下]{0,2}(?:什么|啥|哪|多少|几)|[还有][^,.;?]{0,3}(?:什么|啥|哪)[^,.;?]{0,8}(?:没|未|补|填|完善|空|缺)|哪[^,.;?]{0,8}(?:没|未|空着|不完整|要补|要完善)|遗漏|漏掉的|缺的",
-            r"(?:还|需要我)[^,.;?]{0,4}(?:补充|提供|填写?|完善|做)[些点]?(?:什么|啥|哪)|还(?:需要|要)(?:什么|啥|哪些信息)|先[做填弄聊搞](?:什么|啥|哪)",
-            r"从(?:哪|何|什么地方)[里儿个]?[^,.;?]{0,3}(?:开始|入手|下手|着手|说起)|(?:怎么|如何)(?:开始|下手|入手|继续|推进|往下)|无从下手|没有?(?:头绪|思路)|卡住|卡在",
-            r"进度|[到在]哪一?(?:步|个阶段|了)|完成(?:了多少|度|多少)|(?:引导|指导|带着?|指引)一?下?我|指个方向|不知道该?(?:做什么|干啥|干什么|怎么办)|(?:齐|全|完整)了[吗没]",
-            r"\b(?:are we|am i|is it|is this|is everything) (?:nearly |almost |all )?(?:there|done|complete|covered|filled)\b|\bwhat have we (?:got|covered|done)|\bwhat(?:'s| is) (?:still )?(?:needed|required)(?: here| now| from|\?|$)|\bnext (?:step|move|thing)s?\b[^.]{0,30}\?|\bto-?do\b",
-            r"\bwhat do (?:i|we) (?:still )?need to (?:do|give|provide|fill|add|finish|complete)|\bwhich (?:part|stage|section|step|one)s? [^,.;?]{0,20}(?:should|need|do i|first|now)|\b(?:help me|need help) (?:get |getting )?(?:start|begin)|\bgive me (?:some )?(?:direction|guidance)|\bhaven'?t (?:i|we) (?:done|filled|covered|given)",
-            r"还有[^,.;?]{0,6}(?:要|没|需)[^,.;?]{0,3}(?:补|填|做|完|说|提供|确认)|(?:都|全部?)(?:填|做|弄)?[完齐好]了?[吗没]|是不是都[^,.;?]{0,2}[完齐]|教教我|带带我|^{please}(?:我们?|现在){0,2}应?该(?:怎么(?:做|办|弄)|[做干](?:什么|啥|嘛))|(?:还|有)[缺差漏][^,.;?]{0,5}[吗不没]|不知道[^,.;?]{0,4}(?:填|写|说)(?:什么|啥)",
+            r"\bwhat(?:'?s| is| are| comes| happens)? (?:the |my |our )?(?:next|now|then|left|remain(?:s|ing)|first step|after th)|\b(?:now|then) what\b|{start}{please}next(?: steps?)?(?:\?|{end})|\bwhere (?:to|next|now)(?:\?|{end})",
+            r"\b(?:what|whats|which|where|anything|something|any|am i|are we)\b[^,.;?]{0,40}\b(?:missing(?! (?:data|values?|at random|outcome))|left(?! vent| atri| main)|incomplete|outstanding|unfinished|unconfirmed|remaining|lacking|blank|empty|gaps?|holes?|next|pending|blocking|holding|stopping|overlooked|forgotten|still (?:needs?|have to|open|required|to))\b",
+            r"\bwhat (?:else|more|other (?:info|detail))|\banything else\b[^.]{0,40}(?:\?|need)|\bwhat (?:info[a-z]* |details )?(?:do )?you (?:still )?(?:need|want)\b|\bneed (?:anything |more )?from me\b",
+            r"\b(?:what|which|where)\b[^,.;?]{0,25}\b(?:i|we|im|i'm|me)\b[^,.;?]{0,18}\b(?:do|doing|get done|work(?:ing)? on|tackle|fill(?: in| out)?|focus(?:ing)? on|provide|give you|tell you|put|type|enter|finish|complete|sort out|go)(?:{end}|\?| now| first| here| today| at this| in this| for this| to (?:finish|complete|move|get)| before| after)",
+            r"\b(?:where|how) (?:(?:do|should|can|shall|would) (?:i|we)|to|(?:i|we) should) (?:even )?(?:start|begin|get started|get going|proceed|continue|go from|move (?:on|forward)|pick up)",
+            r"\bwhere (?:are we|am i|we are|(?:do |does )?(?:we|i|things|it) stands?|were we|was i|(?:did|had|have) (?:we|i) (?:leave|get|got|stop)|we (?:left|got))\b|\bhow (?:far|close|complete|much)\b[^,.;?]{0,16}\b(?:are we|am i|have (?:we|i) (?:got|done|come)|along|protocol|to do|to go|board|left|done|longer)\b|\bhow (?:are we|am i) (?:doing|getting on)",
+            r"\b(?:i'?m|i am|we'?re|feel|totally|completely|bit) (?:a bit |a little |totally |completely |kind of |so )?(?:stuck|lost(?! to))\b|\b(?:guide|walk|lead|take) (?:me|us)\b(?! through (?:how|what|why)| to| back)|\bpoint me\b|\b(?:help me|need help) (?:get |getting )?(?:start|begin)|\bgive me (?:some )?(?:direction|guidance)|\bto-?do\b|\byou (?:lead|drive|ask)\b|\bask me (?:what|the|q)|{start}help(?: me| please| pls)?[.!?]*$",
+            r"\b(?:know|sure|idea|me) what to do\b|\b(?:my|our|the|current|overall|show|check) (?:progress|status)\b(?! of (?!the board|the protocol|my|our))|\b(?:progress|status) (?:check|update|report|so far|of the board)|\bmiss(?:ed|ing)? (?:anything|something)|^{please}(?:help|help me|status|progress)(?:\?|{end})|\b(?:recap|catch me up)\b",
+            r"\b(?:are we|am i|is it|is this|is everything|is the (?:board|protocol)|is this (?:stage|section)) (?:nearly |almost |all |about |close to )?(?:there|done|complete|covered|filled|finished|ready|good to)\b|\bwhat have (?:we|i) (?:got|covered|done)|\bwhat(?:'s| is) (?:still )?(?:needed|required)(?: here| now| from| to (?:fin|com|con)|\?|$)|\b(?:next|first) (?:step|move|thing)s?\b[^.]{0,30}\?",
+            r"\b(?:which|what|how many) (?:more |other |of the )?(?:part|stage|section|step|bit|box|field|card)(?:e?s)?\b|\bhaven'?t (?:i|we) (?:done|filled|covered|given)|\b(?:have|got) enough (?:to|for) (?:move|go|gen|conf|the protocol)|\b(?:can|should) (?:i|we) move on|{stage}[^.;?]{0,20}\b(?:first|next)(?:\?| or\b)|\bwhat order\b",
+            r"(?:下一步|下步|第一步|接下来|接着|然后|后面|下面|现在|之后|往下)[^,.;?]{0,8}(?:[做干填聊弄搞写谈][点些]?(?:什么|啥|嘛|哪)|怎么(?:办|做|走|弄|搞|继续|推进)|咋|是(?:什么|啥)|[该到去]哪)|(?:下一步|接下来|然后|下面|后面)(?:呢|\?)|^{please}下一步{end}",
+            r"(?<![准方误偏相])[缺差漏剩][了些点下着少]{0,2}(?:什么|啥|哪|多少|几)|还少|[还有][^,.;?]{0,3}(?:什么|啥|哪)[^,.;?]{0,8}(?:没|未|补|填|完善|空|缺)|哪[^,.;?]{0,10}(?:没(?!有?做过)|未|空|不完整|不全|要补|完善|薄弱)|遗漏|漏掉的|缺的|缺项|漏项|落下",
+            r"(?:还|需要我|要我|我该|我得|我要)[^,.;?]{0,4}(?:补充?|提供|填写?|完善|做|干|说|告诉你|准备)[些点]?(?:什么|啥|哪)|还(?:需要|要)(?:什么|啥|哪些)|先[做填弄聊搞定写干从](?:什么|啥|哪)|先[^,.;?]{1,10}还是先|(?:这一?步|这里|这块|阶段)[^,.;?]{0,4}[填做写干][些点]?(?:什么|啥|哪)",
+            r"从(?:哪|何|什么地方)[^,.;?]{0,5}(?:开始|入手|下手|着手|说起|做起|继续)|(?:怎么|如何|咋)(?:开始|开头|下手|入手|继续|推进|往下)|无从下手|没有?(?:头绪|思路)|卡住|卡在|一头雾水|[有好]点?[懵蒙]|迷茫",
+            r"进度|进展(?:如何|怎|咋|到)|到哪[一儿里]?(?:步|个阶段|了)|在哪一?(?:步|个阶段)|到第几|完成(?:了?多少|度|了?百分|了?几|情况|得怎)|(?:引导|指导|带着?|指引|领着)一?下?我|指[个条][方路明]|不知道[^,.;?]{0,4}(?:[做干填写说](?:什么|啥)|怎么办)|教教我|带带我|你(?:来)?问我|听你(?:的)?安排|你来带",
+            r"还有[^,.;?]{0,6}(?:要|没|需)[^,.;?]{0,3}(?:补|填|做|完|说|提供|确认)|(?:[填做弄写搞][完齐好全]|[齐全]|完整|完成)了?[吗没]|是不是[都快就][^,.;?]{0,3}[完齐好]|^{please}(?:我们?|现在){0,2}应?该(?:怎么(?:做|办|弄)|[做干](?:什么|啥|嘛))|(?:还|有)[缺差漏][^,.;?]{0,5}[吗不没]|还有(?:几|多少)[步个项]|离[^,.;?]{0,8}(?:多远|多久)|(?:能|可以)(?:进入?|到)?(?:下一|往下)[^,.;?]{0,4}吗",
+            r"\b(?:list|show|summari[sz]e|tell me|overview|rundown|run through|remind me)\b[^.;?]{0,30}\b(?:done|left|missing|outstanding|remaining|gaps|so far|to do|board|stages)\b|(?:列|盘点|梳理|总结|汇总|看看|看一?下|检查|捋)[^.;?]{0,12}(?:完成|没填|[还没]缺|空着|待办|看板|没做|到哪)",
+            r"\b(?:stage|section|board|progress)\b[^.;?]{0,25}\d ?%|(?:阶段|看板|完成度)[^.;?]{0,10}\d ?%",
+            r"^(?=.*?{process})(?!.*(?:\d|{confirm}|{produce}|{change}|{design_fact}|{condition}|{measure}|\b(?:mean|why|who|edit|change|difference|usually|anyone|reviewers?|journals?|power|sample|trials?|studies|analysis)\b|\bwhat(?:'s| is) an? |伦理|审批|注册|多少例|检验|分析|意思|为什么|为啥|区别|一般|通常|什么是|干嘛的|有人)).*?{asking}",
         ),
+        unless=r"[把将][^,.;]{1,25}(?:{change})|(?:漏了|遗漏了)[一个]",
     ),
     IntentRule(
         name="put-off",
@@ -196,31 +144,49 @@ BUILT_IN_RULES = (
         priority=40,
         pattern=_lines(
             _PUT_OFF
-            + r"(?:\b(?:confirm|generat|export|lock|sav|sync|finali[sz])(?:e|ing)?\b|确认(?!诊断)|生成(?!随机)|导出|保存|同步|锁定|提交|定稿)",
-            r"{later}[^.;]{0,6}(?:确认|生成|导出)|\b(?:confirm|generate|export)\b[^.;]{0,25}\b(?:later|tomorrow|afterwards)\b",
-            r"{start}{please}(?:hold on|hang on|wait|not yet|not now|one (?:sec|moment)|let me think|等等|等一?下|稍等|再?想想|让我再?想)[^,.;]{0,10}[.!]?$",
+            + r"(?:\b(?:confirm|generat|export|lock|sav|sync|finali[sz])(?:e|ing)?\b|\bthe (?:document|protocol|word)\b|确认(?!诊断)|生成(?!随机)|导出|保存|同步(?!放|化)|锁定|提交|定稿|出方案|出文档|看板|\bboard\b|[存锁定]{end})",
+            r"{later}[^.;]{0,6}(?:确认|生成|导出|同步)|\b(?:confirm|generate|export)\b[^.;]{0,25}\b(?:later|tomorrow|afterwards)\b",
+            r"{start}{please}(?:hold on|hang on|wait|not yet|not now|(?:one|a|give me a) (?:sec|second|moment|minute|min)|let me (?:think|check|ask)|bear with|等等|等一?下|等会|稍等|再?想想|让我再?想|先?不急)(?:[^,.;]{0,10}[.!]?$|,[^\d]{0,30}$)",
         ),
-        unless=r"(?<!再|要|想|得|需)(?:{change})[成为]|\bchange [^,.;]{1,40} to\b",
+        unless=r"(?<!再|要|想|得|需)(?:{change})[成为]|\bchange [^,.;]{1,40} to\b|\b(?:wrong|meant|instead|should be)\b|错|不对",
     ),
     IntentRule(
         name="revise",
         intent=Intent.REVISE,
         priority=50,
         pattern=_lines(
-            r"{start}(?:actually |also |no |wait |sorry )?{please}{can_you}?{please}(?:also )?(?:change(?! (?:in|from|of|scores?)\b)|revise|update|edit|modify|amend|fix|correct the|replace|swap|switch|remove|delete|drop(?![- ]?outs?| in\b| of\b)|add(?!-on| on\b)|reword|rephrase|rewrite|redo|undo|revert|reopen|take out|get rid of|scrap|make (?:it|that|the)|(?:increase|decrease|reduce|raise|lower|extend|shorten|widen|narrow|broaden|expand|bump|adjust|move|cut) (?:the|it|that|our|follow|power|alpha))\b",
-            r"\b(?:scratch that|correction:|^correction|i meant?\b|my (?:mistake|bad)|misspoke|changed (?:my|our) minds?|on second thoughts?|i was wrong|typo|forgot to|one more thing|go back and|after all|i (?:said|told you)|should (?:be|have been|read|say) [^.;]{1,40}\bnot\b|needs? (?:to be )?(?:chang|updat|correct|revis))",
-            r"\b(?:is|was|that's|got (?:it|that)) (?:wrong|incorrect|not right|a mistake)\b|\binstead(?:{end})|{start}also (?:include|exclude)\b",
-            r"^(?:actually|no,|no wait|wait,|sorry,(?=.*(?:\d|\bnot\b|should))|oops|oh and\b|oh,? also)(?! (?:thanks|thank you|i don't (?:know|understand|follow)))[^?]{8}",
-            r"(?:{change})(?:成|为|到|用|做|回|掉|一下|下|一改|个)|(?:修改|更改|改改|更正|纠正|重写|重新[写填定选]|撤[回销])|[要想得需](?:{change})|[把将][^,.;]{1,25}(?:{change}|[提降调][高低到至]|延长|缩短|放宽|扩大|缩小|增加|减少|加[上进到入])",
-            r"删[掉除去了]|去掉|拿掉|不要了|补充(?:一[下点个条句]|[下个:,])|(?<!基础上)再(?:加|补|增加|添)|(?<!基础上再?)[加补]上|加一?[个条项]|(?:增加|新增|添加|追加)一[个条项]|还要加|忘了[说加提写]|漏了",
-            r"[说写记填弄搞打]错|口误|改主意|有误|不对[,.!]|{start}不对|(?<!是)不是[^.;]{1,20}(?:而是|,是|应该是)|应该是[^.;]{1,20}不是|我(?:的意思|说的)是|(?:放宽|延长|缩短|上调|下调|调高|调低)[到至为]|(?:算了|想了想)[^.;]{0,8}还是",
-            r"\b(?:let'?s|go with|use|prefer|rather)\b[^.;]{1,50}\b(?:rather than|instead of)\b|\bactually{end}|\bno longer\b|\b(?:we|i) (?:should|need to|want to|'d like to) also\b|\b(?:should|needs? to|has to) be \d[^,.;]{0,12}{end}|\d[^,.;]{0,12},? not \d",
-            r"\b(?:we(?:'ve| have)?|i(?:'ve| have)?) (?:decided to |now )?(?:changed|switched|revised|dropped|(?:change|switch|drop)\b)|\b(?:earlier|before|previously) i (?:said|wrote|gave)|\b(?:forget|ignore|disregard) (?:what|the|that|my)\b|\b(?:also add|add that|to add:)",
-            r"{start}(?:那|我们|我看|要不)?还是[^,.;]{1,20}吧|(?<!是)不是[^,.;]{1,12}是|不(?:做|用|要|看|设)[^,.;]{1,12}了|{start}(?:另外|对了|哦对|还有),?[^,.;]{0,8}(?:还要|也要|再|加|也算|也得)|[里中]再?加|(?:刚才|之前|前面|刚刚)[^,.;]{0,12}(?:不算|作废|不准|不对|错)",
+            rf"{{command}}(?:also |should |must |will |'ll |(?:need|have|want|wants us|decided|going|had|got) to |better |maybe |probably |(?:can|could) we ){{0,2}}(?:{_EDIT})\b",
+            r"\b(?:scratch that|correction(?<=(?:^|\b(?:an?|one|small|quick|minor) )correction)|i meant?\b|my (?:mistake|bad)|misspoke|mistyped|misread|changed (?:my|our) minds?|change of plan|second thoughts?|on reflection|i was wrong|typo|forgot (?:to|one|about|an?)|one more thing|go back and|after all|i (?:said|told you)|should (?:be|have been|read|say) [^.;]{1,40}\bnot\b|should (?:have been|read|say)|(?<!would )needs? (?:to be )?(?:chang|updat|correct|revis|edit|fix|amend|reword))",
+            r"\b(?:is|was|are|that's|got (?:it|that)) (?:wrong|incorrect|not right|a mistake|out of date)\b|\binstead(?:{end})|{start}also (?:include|exclude)\b|\bany ?more\b|\b(?:the )?other way (?:a)?round|\bback to (?:the |our |my )?(?:original|old|previous|earlier|first|what)|\bso (?:the |our )?[a-z -]{1,20} (?:becomes|is now|changes)\b|\b(?:is|are|it's) now\b[^.;]{1,30}\bnot\b|\bnot what i\b|\byou(?:'ve| have)? (?:wrote|written|put|got|recorded|mis[a-z]{3,10})\b|\b(?:was|were) (?:meant|supposed) to (?:be|say)|\bturns out\b|\b(?:has|have|needs?) to (?:become|change|go(?: up| down|{end})|come (?:out|off|down))",
+            r"^(?:actually|no,|no no|no wait|wait,|sorry,?(?=.*(?:\d|\bnot\b|should))|oops|oh and\b|oh,? also)(?! (?:thanks|thank you|i don't (?:know|understand|follow)))[^?]{8}",
+            r"\b(?:let'?s|go with|use|prefer|rather|it'?s|make)\b[^.;]{1,50}\b(?:rather than|instead of)\b|\bactually{end}|\bno longer\b|\b(?:we|i) (?:should|need to|want to|'d like to) also\b|\b(?:should|needs? to|has to) be \d[^,.;]{0,12}{end}|\d[^,.;]{0,12},? not \d|^not [^,.;]{1,25}, |\binstead of (?:the )?\d",
+            r"\b(?:we(?:'ve| have|'re| are)?|i(?:'ve| have|'m)?) (?:decided to |now )?(?:chang|switch|revis|dropp?|remov)(?:e|ed|ing)?\b|\b(?:earlier|before|previously) i (?:said|wrote|gave)|\bi (?:gave|told|said|mentioned|entered|typed|put)\b[^,.;]{0,20}\b(?:earlier|before|above|previously)|\b(?:had|have|decided|need) to (?:drop|remove|change|switch|replace|revise|amend)\b|\bbe (?:changed|switched|replaced|updated|amended|corrected|reworded)\b|^(?:it|that)(?: isn'?t|'s not| is not) [^,.;]{1,25}, |\boutdated\b|\b(?:forget|ignore|disregard) (?:what|the|that|my|about)\b|\b(?:also add|add that|to add:)|\b(?:board|card|it) (?:still )?(?:says|shows|has|lists)\b[^.;]{1,40}\bbut\b|\b(?:wants|asked|told) (?:us |me )?(?:to (?:change|drop|add|remove|switch)|[^,.;]{1,30}(?:changed|dropped|removed|added))",
+            r"(?:{change})(?:成|为|到|用|做|回|掉|一下|下|一改|个)|(?:修改|更改|改改|更正|纠正|变更|重写|重算|重来|重新[写填定选算]|撤[回销掉]|收回|推翻|作废|不算数|当我没说|纠个?错)|(?=[改换]){change}(?<![可易难能]改)|对调|互换|调换|重新(?:表述|描述|措辞|估|计算|考虑|说)|[把将][^,.;]{1,25}(?:{change}|[去删撤拿加]了|[提降调][高低到至成]|延长|缩短|放宽|收紧|扩大|缩小|增加|减少|加[上进到入]|[挪移降升][到为成])",
+            r"删[掉除去了]|去掉|拿掉|划掉|砍掉|不要了|取消|补充(?:一[下点个条句]|[下个:,])|(?<!基础上)再(?:加|补|增加|添)|(?<!基础上再?)[加补]上|[加补]一?[个条项]|(?:增加|新增|添加|追加)一[个条项]|还要加|忘了?[说加提写]|漏[了写说]",
+            r"[说写记填弄搞打敲看算输]错|[写说弄搞]反|口误|笔误|改主意|有误|不太?(?:对|准确)[,.!]|{start}不对|(?<!是)不是[^.;]{1,20}(?:而是|,是|应该是)|(?:应该|其实)是[^.;]{1,20}不是|我(?:的意思|说的)是|(?:放宽|收紧|延长|缩短|[上下]调|调[高低]?|扩大|缩小|限放|压缩|拉长)[到至为成]|(?:放宽|收紧|延长|缩短|调[高低大小]|[提降]高?低?)一[点些下]|^(?:其实)?不是[^,.;]{1,12},|[给估算写定报][高低大小多少]了|太[高低大小长短宽窄严少多]了?,[^,.;]{0,4}[延缩提降加减放按用]|[从由][^,.;]{1,12}(?:变[为成]|[加减增]到)|(?:算了|想了|想想|考虑了|商量|讨论)[^.;]{0,8}还是",
+            r"(?:提高|降低|增加|减少|[提降升加减缩])[到至]\d[^,.;]{0,8}[吧,]|\d[^,.;]{0,6}太[高低大小长短宽窄严少多乐保][^.;]{0,12}\d|[挪移降升][到为成][^,.;]{0,4}(?:次要|主要)|(?:也|一并)(?:加|算|放|排除|纳入)[进上掉]|少[写说]了|\btoo (?:high|low|long|short|narrow|broad|wide|strict|optimistic|small|big)\b[^?]{0,30}\b(?:use|make|go|say|try|set)\b|\bshould(?:n't| not)? (?:really |actually )?(?:be (?:a |the )?(?:primary|secondary|there|removed|dropped)|have (?:said|written))|\b(?:retract|withdraw|take back) (?:that|what|my)|\bset (?:the )?[a-z -]{1,20} (?:back )?to \d",
+            r"{start}(?:那|我们|我看|要不)?还是(?:[^,.;]{1,20}吧|[以用按做选定看])|(?<!是)不是[^,.;]{1,12}是|(?<![病患][人者]就|分|性|级)[不别]再?(?:做(?!了)|用|要|看|设|限|搞|收|纳入|算|分层)[^,.;]{0,10}了{end}|{start}(?:另外|对了|哦对|还有),?[^,.;]{0,8}(?:还要|也要|再|加|也算|也得)|[里中]再?加|(?:刚才|之前|前面|刚刚|原来|上面)[^,.;]{0,14}(?:不算|作废|不准|不太?对|错|不行|不合适|做不了|太[高低大小长短宽窄严乐保])",
         ),
         unless=_lines(
-            _ONLY_ASKING,
+            r"^(?!.*(?:{can_you}|\b(?:can|could) (?:we |the [^,.;?]{1,30} be [a-z]{3,10}ed to )|(?:能不能|可以|能否)(?:{change})[成为到])).*{asking}",
             r"(?:不用|不要|不必|不需要|无需|别)再?(?:修?改|调整|换)|\b(?:don'?t|do not|no need to) (?:change|revise|edit)",
+            r"\b(?:who|whose|if they|when they)\b[^,.;]{0,25}\b(?:no longer|any ?more)\b|(?:{change})[^,.;]{0,15}的(?:患者|病人|比例|发生率|时间|次数)|(?:{change})[^,.;]{0,4}率",
+        ),
+    ),
+    IntentRule(
+        name="design-and-more",
+        intent=Intent.MULTI_STAGE_INPUT,
+        priority=55,
+        pattern=_lines(
+            r"^(?=.*?{design_fact}).*?(?:{pico_fact}|{endpoint_fact}|{size_fact}|{question_fact}|{evaluation_fact})",
+            r"^(?=.*?{design_fact})(?=.*[,.;].*[,.;].).*?(?:{condition}|{measure})",
+            r"^(?=.*?{design_fact})(?=.*[,.;?].).*?(?:{condition}.*[,.;?]|[,.;?].*{measure}|\b(?:whether|does)\b|能否|是否)",
+        ),
+        unless=_lines(
+            r"{asking}[^,.;?]*[.?!]?$|^(?!does |can (?!i |we |you )).*\?|\b(?:explain|underst[ao]|difference between)|讲讲|解释|区别",
+            r"\b(?:nobody|no one|only|(?:no|few|previous|existing|prior|published|earlier) (?:[a-z]{1,15} )?(?:stud|trial|rct|cohort))[^,.;]{0,40}{design_fact}(?!.*{design_fact})",
+            r"(?:没人做|没有|既往|已有|文献|只有|都是|多为|缺乏|缺少)[^,.;]{0,16}{design_fact}(?![^,.;]*[,.;].*{design_fact})",
+            r"^(?!.*(?:{endpoint_fact}|{size_fact})).*(?:\bstratif|\bminimi[sz]ation|分层)",
         ),
     ),
     IntentRule(
@@ -229,12 +195,13 @@ BUILT_IN_RULES = (
         priority=60,
         only_in=FIRST_STAGE,
         pattern=_lines(
-            r"(?:^|[,:] ?)(?:does|do|is|are|can|could|will|would)\b..{1,120}\b(?:reduc|improv|prevent|increas|lower|decreas|predict|affect|caus|shorten|prolong|delay|rais|cut|help|associated|linked|related|better|worse|superior|(?:non-?)?inferior|effective|safe|risk|detect|outperform)",
+            r"(?:^|[,:] ?)(?:does|do|is|are|can|could|will|would)\b..{1,120}\b(?:reduc|improv|prevent|increas|lower|decreas|predict|affect|caus|shorten|prolong|delay|rais|cut|help|associated|linked|related|better|worse|superior|(?:non-?)?inferior|effective|safe|risk|detect|outperform|slow|speed|as good)",
             r"\b(?:what is|what's|what are) the (?:effect|impact|incidence|prevalence|association|risk factors|relationship|(?:diagnostic )?accuracy|efficacy)s? (?:of|between|for)\b",
-            r"(?:能否|是否|能不能|会不会|可否|能|会|可以)[^,.;?]{0,20}(?:降低|减少|改善|提高|预防|增加|预测|影响|缩短|延长|延缓|导致|优于|劣于|相关|有关|有效|缓解|减轻)",
-            r"对[^,.;?]{1,25}(?:有没有|有无|有何|有什么|有)(?:影响|效|作用)|(?:危险|影响)因素(?:有哪些|是什么)",
+            r"(?:能否|是否|是不是|能不能|会不会|可否|能|会|可以)[^,.;?]{0,20}(?:降低|减少|改善|提高|预防|增加|预测|影响|缩短|延长|延缓|导致|优于|劣于|相关|有关|有效|缓解|减轻|促进)",
+            r"对[^,.;?]{1,25}(?:有没有|有无|有何|有什么|有)(?:影响|效|作用|用)|有多大(?:作用|影响|效果)|有(?:没有|无|什么|啥)(?:关系|关联)|(?:危险|影响)因素(?:有哪些|是什么)",
+            r"\b(?:wonder(?:ing|ed)?|curious|know|find out|understand) (?:whether|if|why)\b.*{condition}|想(?:知道|弄清|搞清|弄明白|搞明白).*{condition}|{condition}.*想(?:知道|弄清|搞清|弄明白|搞明白|找)|\bwhy (?:do )?some (?:of )?(?:my|our|patients)\b|为(?:什么|啥)有[些的]",
         ),
-        unless=r"\b(?:you|pico|sample size|bias|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏倚|盲法|这个(?:问题|题目|选题|课题)",
+        unless=r"\b(?:you|pico|sample size|bias|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏倚|盲法|这个(?:问题|题目|选题|课题)|{endpoint_fact}|{size_fact}",
     ),
     IntentRule(
         name="question",
@@ -242,49 +209,51 @@ BUILT_IN_RULES = (
         priority=70,
         pattern=_lines(
             r"{asking}",
-            r"{start}{please}(?:explain|tell me|describe|define (?:an?|the term)|clarify|remind me|give me (?:an? |some )?(?:example|idea)|suggest|recommend|help me understand)\b",
-            r"\b(?:don'?t|do not) (?:really |quite )?(?:understand|get|follow)\b|\b(?:not sure|wonder(?:ing)?|curious) (?:what|how|why|if|whether|about)\b|\bdifference between\b[^\d]{0,60}$",
-            r"解释|讲讲|讲一?下|介绍一?下|科普|举个?例|不太?(?:懂|明白|理解)|没[看听]?(?:懂|明白)|的区别|推荐[一几]|给[点个些]建议",
-            r"\b(?:never heard|pros and cons|rule of thumb|any (?:tips|advice|thoughts|suggestions|ideas)|your (?:opinion|view|thoughts|take)|confus(?:ed|ing)|question about|quick question|just curious)\b",
-            r"[一-鿿](?:不|没)(?:\?|$)|有没有|取几|你(?:觉得|认为|看呢|建议)|优缺点|利弊|没听过|搞不[清懂]|分不清|想(?:问|了解)|问一?下",
+            r"{start}{please}(?:explain|tell me|describe|define (?:an?|the term)|clarify|remind me|give me (?:an? |some )?(?:example|idea)|suggest|recommend|help me understand|teach me|talk me through|eli5)\b",
+            r"\b(?:don'?t|do not|never|can'?t|didn'?t) (?:really |quite |fully )?(?:underst[ao]|get (?:why|what|how|it|the d)|follow(?![- ]up| them))|\b(?:not sure|wonder(?:ing)?|curious|no idea|no clue|unclear) (?:what|how|why|if|whether|about)\b|\bdifference between\b[^\d]{0,60}$",
+            r"解释|讲讲|讲一?下|介绍一?下|科普|举[^,.;]{0,8}例|不太?(?:懂|明白|理解)|没太?[看听搞弄]?(?:懂|明白|清楚)|的区别|推荐[一几]|给[点个些]建议",
+            r"\b(?:never (?:heard|come across)|pros and cons|rule of thumb|any (?:tips|advice|thoughts|suggestions|ideas)|your (?:opinion|view|thoughts|take)|confus(?:ed|ing|es)|question about|quick (?:question|q)|just curious|out of (?:interest|curiosity))\b",
+            r"[一-鿿](?:不|没)(?:\?|$)|有没有|取几|几分|你(?:觉得|认为|看呢|建议)|优缺点|利弊|没听说?过|没见过这|搞不[清懂]|分不清|想(?:问|了解)|问一?下|好奇",
         ),
-        unless=r"{question_fact}|\b(?:want|like|aim|plan|hope) to (?:know|find out|see|study|test|investigate) (?:whether|if)\b|想(?:研究|探讨|探索|看看?|观察|验证)",
+        unless=r"{question_fact}|\b(?:want|like|aim|plan|hope) to (?:know|find out|see|study|test|investigate) (?:whether|if)\b|想(?:研究|探讨|探索|看看?|观察|验证)|^(?=.*?{design_fact})(?=.*?(?:{endpoint_fact}|{size_fact}))[^?]*\?.{20}",
     ),
     IntentRule(
         name="greeting",
         intent=Intent.CHAT,
         priority=80,
         pattern=_lines(
-            r"^{please}(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|morning|thanks?|thx|ty|many thanks|cheers|bye|goodbye|see you|got it|i see|understood|makes sense|cool|nice|interesting|lol|haha|that(?:'s| is| was) (?:very |really )?(?:helpful|useful|clear)|that (?:helps|makes sense))\b[^\d]{0,40}$",
-            r"^{please}(?:老师|医生)?(?:[你您]好|哈喽|嗨|在吗|在不|早上?好|早安|[上中下]午好|晚上好|谢|多谢|(?:非常|太|十分)?感谢|辛苦|再见|拜拜|明白|懂了|知道了|了解了|收到|哈哈|原来如此|有道理|太好了|厉害)[^\d]{0,14}$",
+            r"^{please}(?:hi|hiya|hello|hey|good (?:morning|afternoon|evening|night)|morning|afternoon|evening|thanks?|thx|ty|ta|many thanks|cheers|bye|goodbye|see you|got it|gotcha|i see|ah|oh ok|understood|makes sense|fair (?:enough|point)|good (?:point|to know)|cool|nice|wow|ugh|brilliant|interesting|lol|haha?|that(?:'s| is| was) (?:very |really )?(?:helpful|useful|clear)|that (?:helps|makes sense))\b[^\d]{0,60}$",
+            r"^{please}(?:老师|医生)?(?:[你您]好|哈喽|嗨|在吗|在不|早上?好|早[安啊呀,]|[上中下]午好|晚上好|晚安|谢|多谢|(?:非常|太|十分)?感谢|辛苦|再见|拜拜|明白|懂了|知道了|了解了|收到|哈哈|原来|有道理|太好了|厉害|唉|哎)[^\d]{0,20}$",
             r"^(?:ok(?:ay)?|great|好的?|嗯{1,3}|哦{1,3}|hm{1,4})[.!~ ]{0,3}$",
-            r"\b(?:thanks|thank you|lifesaver|appreciate|you(?:'re| are) (?:right|great|the best)|be right back|brb|back now|talk (?:later|tomorrow))\b[^\d]{0,30}$",
-            r"(?:谢谢|多谢|感谢|辛苦了|久等|你说得对|学到了|受教|明天再?聊|回头再?聊)[^\d]{0,10}$",
+            r"\b(?:thanks|thank you|lifesaver|appreciate|you(?:'re| are) (?:right|great|the best|good|better)|be right back|brb|i'?m back|back (?:now|in a|later|soon|from)|(?:talk|continue|pick this up) (?:later|tomorrow)|(?:gotta|got to|have to|need to) (?:go|run|dash)|(?:got|being|been) (?:paged|bleeped|called)|long (?:day|night|shift)|(?:i'?m|so) (?:tired|exhausted|knackered)|hate stat|my (?:head|brain)|lol)[^\d]{0,40}$",
+            r"(?:谢谢|多谢|感谢|辛苦了|久等|你说得对|你[真还]?[挺真很]|学到了|受教|(?:明天|回头|改天|晚点|待会儿?|一会儿?)再?(?:聊|弄|说|继续|来)|(?:我|先)去|回来了|刚下(?:手术|班|夜班|门诊|台)|累死|好累|太累|头[大疼]了?{end}|太难了|烦死|哈哈)[^\d]{0,14}$",
+            r"^(?!.*\d).*\b(?:ha|heh|phew|yikes|argh|oof|sigh|omg|hated?|love|boss|coffee|lunch|dinner|weekend|pager|bleep|on call|post-?call|gives? me|scares? me|drives? me|(?:i'?m|i am) (?:bad|terrible|rubbish|hopeless|useless|no good)|harder than|easier than|thinking (?:aloud|out loud)|kidding|joking|never mind|nevermind|no worries|sorry (?:for|about|i)|apolog[a-z]{1,4}|well done|good job|helpful|impress[a-z]{2,3}|you(?:'re| are| sound| seem| know))\b",
+            r"^(?!.*\d)(?=.*?{method}).*(?:\b(?:always|never|honestly|not my|bad at|scar[ey]|hard|tough|pain|nightmare|moan|rusty|forgot|remember)|不行|不会|不好|不懂|难|怕|晕|忘|弱|差|烦|老是|总是|一窍)",
+            r"^(?:hm+|oh|ooh|huh|well|wow|right then|嗯+|哦+|噢|啊|哇|呃|额)[^\d]{0,8}(?:interest|that'?s|i (?:see|hadn|didn|never)|good|有点?意思|没想到|这样啊|懂|好像)|^(?!.*\d).*(?:\b(?:it'?s (?:late|been a)|(?:just|only) (?:exploring|browsing|looking|testing|playing)|hadn'?t thought|learn(?:ed|t) something|tired|sleep now|my eyes)\b|太晚了|睡了|随便看看|试试你|没想到|不错不错|忘光)",
+            r"\b(?:never (?:know|remember|get)|(?:always|keep) (?:mix|forget|confus|muddl)|honestly{end}|be back|^sorry, (?:got|was|had|i was|just)|where was i)|搞混|弄混|记不[住清]|傻傻|云里雾里",
+            r"^(?!.*\d).*(?:今天|今晚|昨[天晚]|脑子|脑壳|好[困饿难烦]|困死|饿死|忙[死疯晕]|吃[个完]?饭|值班|下班|查房去|不好意思|抱歉|随[口便]问|开玩笑|不容易|真难|靠谱|挺好用|比我|给力|牛啊|真棒|服了|崩溃|头秃|心累|长见识|涨知识|学过|还给老师)",
         ),
-        unless=r"{pico_fact}|{design_fact}|{endpoint_fact}|\bto study\b|想做|想研究",
-    ),
-    IntentRule(
-        name="design-and-more",
-        intent=Intent.MULTI_STAGE_INPUT,
-        priority=90,
-        pattern=r"^(?=.*{design_fact}).*(?:{pico_fact}|{endpoint_fact}|{size_fact}|{question_fact})",
-        unless=r"\b(?:nobody|no one|(?:no|few|previous|existing|prior|published|earlier) (?:[a-z]{1,15} )?(?:stud|trial|rct|cohort))|没人做|没有类似|既往研究|已有研究|文献|\bpilot\b|预[实试]验",
+        unless=r"^(?!.*(?:never know|mix|[搞弄]混)).*?(?:{pico_fact}|{design_fact}|{endpoint_fact}|{condition}|{evaluation_fact}|{measure}|\bto (?:study|know|look|test|compare)\b|\bpatients\b|想[做研看知]|发现|病人|患者)",
     ),
     IntentRule(
         name="size-and-more",
         intent=Intent.MULTI_STAGE_INPUT,
         priority=100,
-        pattern=r"^(?=.*{size_fact}).*(?:{pico_fact}|{endpoint_fact}|{follow_up_fact}|{question_fact})",
-        unless=r"\d ?%[^.;]{0,40}(?:\bvs\b|versus|placebo|usual care|安慰剂|对照)|(?:placebo|control|安慰剂|对照)[^,.;]{0,20}\d ?%",
+        pattern=_lines(
+            r"^(?=.*?{size_fact}).*?(?:{endpoint_fact}|{follow_up_fact}|{question_fact})",
+            r"^(?!.*\d ?%[^.;]{0,40}(?:\bvs?\b|versus|placebo|usual care|安慰剂|对照)|.*(?:placebo|control|安慰剂|对照)[^,.;]{0,20}\d ?%)(?=.*?{size_fact})(?=.*[,.;].).*?{pico_fact}",
+        ),
+        unless=r"\b(?:pilot|previous|published|literature) |文献|预[实试]验|既往",
     ),
     IntentRule(
         name="endpoint-and-more",
         intent=Intent.MULTI_STAGE_INPUT,
         priority=110,
         pattern=_lines(
-            r"^(?>.*?{pico_fact}.*?[,.;]).*(?:\bend ?points?\b|\bsecondary\b|终点|次要)",
-            r"^(?>.*?{endpoint_fact}).*[,.;].{0,12}(?:\b(?:population|comparator|intervention)\b|研究对象|人群|对照组?[是为用]|干预)",
-            r"^(?=.*{question_fact}).*(?:{endpoint_fact}|{evaluation_fact})",
+            r"^(?>.*?{pico_fact}.*?[,.;]).*(?:\bend ?points?\b|\bsecondary\b|\bprimary(?! care| pci| prev)\b|终点|次要|[主首]要指标)",
+            r"^(?>.*?{endpoint_fact}).*[,.;].{0,16}(?:\b(?:population|comparator|intervention|participants are|patients are|in (?:adults|patients|children|women|men))\b|对象|受试者|人群|纳入|对照组?[是为用]|干预)",
+            r"^(?=.*?{question_fact}).*?(?:{endpoint_fact}|{evaluation_fact})",
+            r"^(?=.*?{evaluation_fact}).*?{endpoint_fact}",
         ),
     ),
     IntentRule(
@@ -292,8 +261,9 @@ BUILT_IN_RULES = (
         intent=Intent.ASK_GUIDANCE,
         priority=120,
         pattern=_lines(
-            r"\b(?:go|move|skip|jump|talk|discuss|work|start|do|back|on)\b(?: (?:on|to|about|with|the|straight|back|ahead)){0,4} {stage}(?: next| stage)?{end}$",
-            r"(?:说说|聊聊?|谈谈?|讨论|进入|跳到|转到|回到|看看|开始)(?:一下|下)?{stage}(?:阶段|部分)?{end}$",
+            r"\b(?:go|move|skip|jump|talk|discuss|work|start|do|back|on|switch|look|open|take me|onto|now)\b(?: (?:on|to|about|with|at|the|straight|back|ahead|over)){0,4} {stage}(?: next| stage| section| part| bit)?{end}$",
+            r"(?:说说?|聊聊?|谈谈?|讨论|进入|[跳转回切]到|看看?|开始|去|做|算|弄)(?:一下|下)?{stage}(?:阶段|部分|这块|那块)?{end}$",
+            r"^{please}(?:move on|carry on|continue|keep going|next (?:stage|section|one)|继续|往下走?|(?:进入)?下一个?(?:阶段|步|个)){end}$",
         ),
     ),
     IntentRule(
@@ -301,11 +271,14 @@ BUILT_IN_RULES = (
         intent=Intent.PROVIDE_INFO,
         priority=130,
         pattern=_lines(
-            r"{question_fact}|{pico_fact}|{evaluation_fact}|{design_fact}|{endpoint_fact}|{follow_up_fact}|{size_fact}|\d",
-            r"\b(?:is|are|was|were|will|would|have|has|use|using|want|plan|aim|expect|assume|include|exclude|patients?|mortality|rate|score|none|n/a|by|with)\b",
-            r"[是为用率]|想|打算|计划|纳入|排除|患者|病人|对照|评分|治疗|我们|不适用|随机|随访",
+            r"\d|[是为用率]|想|打算|计划|纳入|排除|患者|病人|对照|评分|治疗|我们|不适用|随机|随访",
+            r"\b(?:is|are|was|were|will|would|have|has|use|using|want|plan|aim|expect|assume|include|exclude|patients?|none|n/a|by|with)\b",
+            r"{question_fact}|{pico_fact}|{evaluation_fact}|{design_fact}|{endpoint_fact}|{size_fact}|{condition}|{measure}",
         ),
-        unless=r"{confirm}{this}{end}|{document}{end}",
+        unless=_lines(
+            r"{confirm}{this}{end}|{document}{end}|\bboard\b|看板",
+            r"\b(?:you|actually|instead|rather|earlier|sorry|wrong)\b|你|其实|刚才|之前[说的]|原来|不对",
+        ),
     ),
 )
 RULE_TITLES = {
@@ -314,10 +287,10 @@ RULE_TITLES = {
     "guidance": Text("Asks what comes next or what is missing"),
     "put-off": Text("Puts off confirming or generating"),
     "revise": Text("Changes, removes or adds something"),
+    "design-and-more": Text("Gives the design and facts for another stage"),
     "research-question": Text("States the research question as a question"),
     "question": Text("Asks a question"),
     "greeting": Text("Greets or thanks"),
-    "design-and-more": Text("Gives the design and facts for another stage"),
     "size-and-more": Text("Gives the sample size and facts for another stage"),
     "endpoint-and-more": Text("Gives an endpoint and facts for another stage"),
     "steering": Text("Steers to a stage"),

@@ -96,7 +96,9 @@ def question(board: Board, path: str) -> Text:
         return Text("What do you assume for: %(field)s? %(hint)s", field=item.label, hint=item.help)
     field = board.field_at(path)
     if field.kind is Kind.TEXT and field.needs > 1 and board.value(path):
-        return Text("That is a start. Please write it out in full: this needs at least %(count)s characters.", count=field.needs)
+        return Text(
+            "That is a start. Please write it out in full: this needs at least %(count)s characters.", count=field.needs
+        )
     return _QUESTIONS.get(path) or Text(
         "Please give: %(field)s. %(hint)s", field=label_of(board, path), hint=field.hint or ""
     )

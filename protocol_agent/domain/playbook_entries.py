@@ -14,7 +14,8 @@ from core.errors import InputError
 from core.text import LANGUAGES, Text
 from protocol_agent.domain import playbook_stages
 from protocol_agent.domain.fields import visible_length
-from protocol_agent.domain.intent_rules import BUILT_IN_RULES, RULE_TITLES, IntentRule, check_rule
+from protocol_agent.domain.intent_checks import check_rule
+from protocol_agent.domain.intent_rules import BUILT_IN_RULES, RULE_TITLES, IntentRule
 from protocol_agent.domain.playbook import Playbook
 from protocol_agent.domain.prompts import PROMPT_TITLES, built_in_prompt
 from protocol_agent.domain.stages import STAGES, Stage
@@ -108,7 +109,7 @@ def edition_of(latest: Iterable[tuple[str, str, int, Values]]) -> Edition:
 
 
 def rule_from(entry: Entry) -> IntentRule:
-    values = {"name": entry.key} | entry.in_use
+    values: Values = {"name": entry.key} | entry.in_use
     del values["enabled"]
     return IntentRule(**values)
 

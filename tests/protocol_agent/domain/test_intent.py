@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from protocol_agent.domain.intent import intent_by_rules
-from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRule, check_rule
+from protocol_agent.domain.intent_checks import check_rule
+from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRule
 
 SUITES = Path(__file__).parents[3] / "benchmarks" / "suites"
 COMMANDS = (Intent.CONFIRM_SYNC, Intent.GENERATE, Intent.REVISE)
@@ -113,7 +114,8 @@ def test_the_built_in_rules_could_be_saved_as_edits():
         ({"pattern": "(?x)a{9 9 9 9 9}"}, "too many repeats"),
         ({"pattern": "{this}{900}"}, "too many repeats"),
         ({"pattern": "{this}" * 600}, "word lists"),
-        ({"pattern": "a" * 4001}, "at most"),
+        ({"pattern": "a" * 8001}, "at most 8000 characters"),
+        ({"pattern": "a\n" * 51}, "at most 50 lines"),
     ],
 )
 def test_a_bad_rule_is_refused_with_its_cause(change, cause):
