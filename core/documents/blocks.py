@@ -1,7 +1,7 @@
 """What a document says, free of any file format. Every string is final, in the reader's language, and never markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 HEADING_LEVELS = 3
@@ -13,13 +13,18 @@ class Strong:
 
 
 @dataclass(frozen=True)
+class Emphasis:
+    text: str
+
+
+@dataclass(frozen=True)
 class Highlight:
     """Words that a reader must not miss, such as a blank to fill in."""
 
     text: str
 
 
-Span = str | Strong | Highlight
+Span = str | Strong | Emphasis | Highlight
 Line = Span | tuple[Span, ...]
 
 
@@ -39,17 +44,40 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Items:
+    """A list within a list follows it with a greater `depth`, and the outer list resumes at its `start`."""
+
     lines: Sequence[Line]
     numbered: bool = False
+    depth: int = 0
+    start: int = 1
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first row holds the headings. `widths` are the columns' shares, equal when not given."""
+    """The first row holds the headings. `widths` are the columns' shares, equal when not given.
+
+    A table with no caption is not numbered. In a `matrix`, the columns after the first are centred.
+    """
 
     caption: str
     rows: Sequence[Sequence[Line]]
     widths: Sequence[int] = ()
+    matrix: bool = False
+    landscape: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    png: bytes
+
+
+@dataclass(frozen=True)
+class Flow:
+    """A figure of boxes joined by arrows, from the top down. Each step is one box, or several side by side."""
+
+    caption: str
+    steps: Sequence[Sequence[Line]]
 
 
 @dataclass(frozen=True)
@@ -65,7 +93,7 @@ class Contents:
     """Starts a page, and lists the document's headings."""
 
 
-Block = Heading | Paragraph | Items | Table | Cover | Contents
+Block = Heading | Paragraph | Items | Table | Figure | Flow | Cover | Contents
 
 
 @dataclass(frozen=True)
@@ -81,6 +109,10 @@ def spans(line: Line) -> tuple[Span, ...]:
     return line if isinstance(line, tuple) else (line,)
 
 
+def plain(line: Line) -> str:
+    return "".join(span if isinstance(span, str) else span.text for span in spans(line))
+
+
 def lines(block: Block) -> list[Line]:
     """Everything that a block says, in reading order."""
     match block:
@@ -92,10 +124,31 @@ def lines(block: Block) -> list[Line]:
             return list(block.lines)
         case Table():
             return [block.caption, *(cell for row in block.rows for cell in row)]
+        case Figure():
+            return [block.caption]
+        case Flow():
+            return [*(box for step in block.steps for box in step), block.caption]
         case Cover():
             return [block.kind, block.title, *(part for fact in block.facts for part in fact), *block.notices]
         case Contents():
             return []
+
+
+def rewritten(block: Block, change: Callable[[Line], Line]) -> Block:
+    """The block with each of its lines changed. Headings and captions stay as they are."""
+    match block:
+        case Paragraph():
+            return replace(block, line=change(block.line))
+        case Items():
+            return replace(block, lines=[change(line) for line in block.lines])
+        case Table():
+            return replace(block, rows=[[change(cell) for cell in row] for row in block.rows])
+        case Flow():
+            return replace(block, steps=[[change(box) for box in step] for step in block.steps])
+        case Cover():
+            return replace(block, facts=[(label, change(value)) for label, value in block.facts])
+        case _:
+            return block
 
 
 def with_numbers(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:

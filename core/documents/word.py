@@ -3,12 +3,14 @@
 import io
 import re
 import unicodedata
+from collections.abc import Sequence
 from datetime import UTC, datetime, time
 from itertools import accumulate
+from typing import Any
 
-from docx.enum.text import WD_COLOR_INDEX
-from docx.shared import Emu
-from docx.table import _Row
+from docx.enum.section import WD_ORIENTATION
+from docx.enum.text import WD_COLOR_INDEX, WD_TAB_ALIGNMENT
+from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from core.documents import word_xml
@@ -17,6 +19,9 @@ from core.documents.blocks import (
     Contents,
     Cover,
     Document,
+    Emphasis,
+    Figure,
+    Flow,
     Heading,
     Highlight,
     Items,
@@ -27,34 +32,44 @@ from core.documents.blocks import (
     spans,
     with_numbers,
 )
-from core.documents.word_styles import TEXT_WIDTH, styled_file
+from core.documents.word_styles import styled_file, text_width
+from core.documents.word_tables import flow_xml, table_xml
+from core.documents.word_template import read_template
 from core.documents.word_xml import element, storable
 from core.text import Text
 
-SHORT_TITLE_WIDTH = 48  # in Latin letters; a Chinese character takes two
-LONGEST_UNBROKEN_ROW = 400  # characters; Word cuts off a row that may not break and is taller than the page
-LONGEST_UNBROKEN_TABLE = 8  # rows
+SHORT_TITLE_WIDTH = 44  # in Latin letters; a Chinese character takes two
+FIGURE_WIDTH = Mm(135)
 
 
-def to_docx(document: Document) -> bytes:
-    return _Writer(document).write()
+def to_docx(document: Document, template: bytes | None = None) -> bytes:
+    """`template` is a Word file whose styles and page set-up replace ours."""
+    return _Writer(document, template).write()
 
 
 class _Writer:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, template: bytes | None) -> None:
         self.document = document
-        self.file = styled_file(document.language)
+        self.file = styled_file(document.language, None if template is None else read_template(template))
         # Setting a style by name searches all the styles each time, which is most of the work in a long table.
         self.style_ids = {style.name: style.style_id for style in self.file.styles}
-        self.tables = 0
+        self.page = self.file.sections[0]
+        self.captions = {"Table": 0, "Figure": 0}
         self.follows_table = False
 
     def write(self) -> bytes:
         self._set_properties()
-        self._add_header_and_footer()
+        self.page.different_first_page_header_footer = any(isinstance(block, Cover) for block in self.document.blocks)
+        self._add_header()
+        self._add_footer()
+        sideways = _sideways(self.document.blocks)
         for position, block in enumerate(self.document.blocks):
+            if (position in sideways) != (position - 1 in sideways):
+                self._turn_page()
             self._add(position, block)
             self.follows_table = isinstance(block, Table)
+        if self.follows_table:
+            self._paragraph((), "Table Text")  # Word cannot end on a table
         saved = io.BytesIO()
         self.file.save(saved)
         return saved.getvalue()
@@ -68,21 +83,32 @@ class _Writer:
             case Heading():
                 self._add_heading(position, block)
             case Paragraph():
-                paragraph = self._paragraph(block.line, "After Table" if self.follows_table else "Normal")
+                paragraph = self._paragraph(block.line, "After Table" if self.follows_table else "Body Text")
                 paragraph.paragraph_format.keep_with_next = block.leads_in or None
             case Items():
-                number_id = word_xml.start_list(self.file, numbered=block.numbered)
+                number_id = word_xml.start_list(
+                    self.file, numbered=block.numbered, depth=block.depth, start=block.start
+                )
                 for line in block.lines:
                     item = self._paragraph(line, "List Number" if block.numbered else "List Bullet")
                     word_xml.set_numbering(item._p, number_id)
             case Table():
                 self._add_table(block)
+            case Figure() | Flow():
+                self._add_figure(block)
 
     def _paragraph(self, line: Line, style: str) -> WordParagraph:
-        paragraph = self.file.add_paragraph()
-        paragraph._p.style = self.style_ids[style]
-        _fill(paragraph, line)
+        return WordParagraph(self._append(self._paragraph_xml(line, style)), self.file)
+
+    def _paragraph_xml(self, line: Line, style: str, stays_with_next: bool = False) -> Any:
+        looks = [element("pStyle", val=self.style_ids[style]), *[element("keepNext")] * stays_with_next]
+        paragraph = element("p", element("pPr", *looks))
+        _fill(WordParagraph(paragraph, self.file), line)
         return paragraph
+
+    def _append(self, xml: Any) -> Any:
+        self.file.element.body[-1].addprevious(xml)  # the body ends with its page set-up
+        return xml
 
     def _set_properties(self) -> None:
         properties = self.file.core_properties
@@ -90,11 +116,24 @@ class _Writer:
         properties.author = properties.last_modified_by = properties.comments = ""
         properties.created = properties.modified = datetime.combine(self.document.dated, time(12), UTC)
 
-    def _add_header_and_footer(self) -> None:
-        page = self.file.sections[0]
-        page.different_first_page_header_footer = any(isinstance(block, Cover) for block in self.document.blocks)
-        _fill(page.header.paragraphs[0], f"{_short(self.document.title)}\t{self.document.status}")
-        footer = page.footer.paragraphs[0]
+    def _turn_page(self) -> None:
+        page = self.page = self.file.add_section()
+        page.page_width, page.page_height = page.page_height, page.page_width
+        is_upright = page.orientation == WD_ORIENTATION.LANDSCAPE
+        page.orientation = WD_ORIENTATION.PORTRAIT if is_upright else WD_ORIENTATION.LANDSCAPE
+        page.different_first_page_header_footer = False
+        # The break is a paragraph, which at full height could spill onto an empty page.
+        self.file.element.body[-2].style = self.style_ids["Section Break"]
+        self._add_header()
+
+    def _add_header(self) -> None:
+        self.page.header.is_linked_to_previous = False
+        header = self.page.header.paragraphs[0]
+        header.paragraph_format.tab_stops.add_tab_stop(text_width(self.page), WD_TAB_ALIGNMENT.RIGHT)
+        _fill(header, f"{_short(self.document.title)}\t{self.document.status}")
+
+    def _add_footer(self) -> None:
+        footer = self.page.footer.paragraphs[0]
         wording = Text("Page %(page)s of %(pages)s", page="{PAGE}", pages="{NUMPAGES}").render(self.document.language)
         for index, part in enumerate(re.split(r"\{(\w+)\}", wording)):
             if index % 2:
@@ -137,34 +176,40 @@ class _Writer:
             self.file.settings.element.xpath("w:compat")[0].addprevious(element("updateFields", val="true"))
 
     def _add_table(self, table: Table) -> None:
-        self.tables += 1
-        before, _, after = Text("Table %(number)s. ", number="#").render(self.document.language).partition("#")
+        if table.caption:
+            self._add_caption("Table", Text("Table %(number)s. ", number="#"), table.caption)
+        elif self.follows_table:
+            self._paragraph((), "Table Text")  # Word joins tables that touch
+        self._append(table_xml(table, text_width(self.page), self._paragraph_xml))
+
+    def _add_figure(self, figure: Figure | Flow) -> None:
+        if isinstance(figure, Flow):
+            self._append(self._paragraph_xml((), "Section Break", stays_with_next=True))
+            self._append(flow_xml(figure, text_width(self.page), self._paragraph_xml))
+        else:
+            paragraph = self._paragraph((), "Picture")
+            picture = paragraph.add_run().add_picture(io.BytesIO(figure.png), min(FIGURE_WIDTH, text_width(self.page)))
+            picture._inline.docPr.set("descr", _one_line(figure.caption))
+        caption = self._add_caption("Figure", Text("Figure %(number)s. ", number="#"), figure.caption)
+        caption.paragraph_format.keep_with_next = False
+
+    def _add_caption(self, series: str, label: Text, words: str) -> WordParagraph:
+        self.captions[series] += 1
+        before, _, after = label.render(self.document.language).partition("#")
         caption = self._paragraph(before, "Caption")
-        word_xml.add_field(caption, r"SEQ Table \* ARABIC", str(self.tables))
-        _fill(caption, after + table.caption)
-
-        shares = table.widths or [1] * len(table.rows[0])
-        grid = self.file.add_table(rows=0, cols=len(shares), style="Table Grid")
-        grid.autofit = False
-        for column, share in zip(grid.columns, shares, strict=True):
-            column.width = Emu(TEXT_WIDTH * share // sum(shares))
-        for index, cells in enumerate(table.rows):
-            row = grid.add_row()
-            for cell, line in zip(row.cells, cells, strict=True):
-                paragraph = cell.paragraphs[0]
-                paragraph._p.style = self.style_ids["Table Text" if index else "Table Heading"]
-                _fill(paragraph, line)
-                if index + 1 < len(table.rows) <= LONGEST_UNBROKEN_TABLE:
-                    paragraph.paragraph_format.keep_with_next = True
-            if sum(len(cell.text) + 40 * cell.text.count("\n") for cell in row.cells) <= LONGEST_UNBROKEN_ROW:
-                row._tr.get_or_add_trPr().append(element("cantSplit"))
-        _mark_as_headings(grid.rows[0])
+        word_xml.add_field(caption, rf"SEQ {series} \* ARABIC", str(self.captions[series]))
+        _fill(caption, after + words)
+        return caption
 
 
-def _mark_as_headings(row: _Row) -> None:
-    row._tr.get_or_add_trPr().append(element("tblHeader"))
-    for cell in row.cells:
-        cell._tc.get_or_add_tcPr().append(element("shd", val="clear", color="auto", fill="EEEEEE"))
+def _sideways(blocks: Sequence[Block]) -> set[int]:
+    """The positions of the landscape tables, and of the headings and paragraphs that lead into them."""
+    positions: set[int] = set()
+    for position, block in reversed(list(enumerate(blocks))):
+        leads_in = isinstance(block, Heading) or (isinstance(block, Paragraph) and block.leads_in)
+        if (isinstance(block, Table) and block.landscape) or (leads_in and position + 1 in positions):
+            positions.add(position)
+    return positions
 
 
 def _fill(paragraph: WordParagraph, line: Line) -> None:
@@ -172,6 +217,8 @@ def _fill(paragraph: WordParagraph, line: Line) -> None:
         run = paragraph.add_run(storable(span if isinstance(span, str) else span.text))
         if isinstance(span, Strong):
             run.bold = True
+        elif isinstance(span, Emphasis):
+            run.italic = True
         elif isinstance(span, Highlight):
             run.font.highlight_color = WD_COLOR_INDEX.YELLOW
 

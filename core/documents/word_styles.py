@@ -8,15 +8,16 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt, RGBColor, Twips
+from docx.section import Section
+from docx.shared import Emu, Mm, Pt, RGBColor, Twips
 
+from core.documents.word_template import Template, apply_template
 from core.documents.word_xml import element, number_headings
 
-TEXT_WIDTH = Mm(160)
 LATIN_FONT, CHINESE_FONT, CHINESE_HEADING_FONT = "Times New Roman", "宋体", "黑体"
 
 
-def styled_file(language: str) -> WordFile:
+def styled_file(language: str, template: Template | None = None) -> WordFile:
     file = docx.Document()
     chinese = language == "zh-hans"
     _drop_template_leftovers(file)
@@ -26,7 +27,16 @@ def styled_file(language: str) -> WordFile:
     _define_display_styles(file)
     _define_page_styles(file)
     number_headings(file)
+    if template:
+        apply_template(file, template)
+    for level in (1, 2):
+        stops = file.styles[f"toc {level}"].paragraph_format.tab_stops
+        stops.add_tab_stop(text_width(file.sections[0]), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
     return file
+
+
+def text_width(page: Section) -> Emu:
+    return Emu((page.page_width or 0) - (page.left_margin or 0) - (page.right_margin or 0))
 
 
 def _drop_template_leftovers(file: WordFile) -> None:
@@ -72,9 +82,10 @@ def _define(
         style.base_style = file.styles["Normal"]
     for old in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:tabs | w:pPr/w:contextualSpacing"):
         old.getparent().remove(old)
-    style.element.get_or_add_rPr().extend(
-        [_fonts(CHINESE_HEADING_FONT if bold else CHINESE_FONT), element("lang", val="en-GB", eastAsia="zh-CN")]
-    )
+    if bold or name == "Normal":
+        style.element.get_or_add_rPr().extend(
+            [_fonts(CHINESE_HEADING_FONT if bold else CHINESE_FONT), element("lang", val="en-GB", eastAsia="zh-CN")]
+        )
     style.font.size, style.font.bold = Pt(size), bold or None
     layout = style.paragraph_format
     layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), lines
@@ -84,9 +95,15 @@ def _define(
 def _define_body_styles(file: WordFile, *, chinese: bool) -> None:
     size, lines = (12, 1.5) if chinese else (11, 1.15)
     _define(file, "Normal", size, after=6, lines=lines).widow_control = True
-    for name in ("List Bullet", "List Number"):
-        _define(file, name, size, after=3, lines=lines)
-    _define(file, "After Table", size, before=12, after=6, lines=lines)
+    for name in ("Body Text", "List Bullet", "List Number"):
+        for own in file.styles[name].element.xpath("w:pPr/w:spacing | w:pPr/w:contextualSpacing"):
+            own.getparent().remove(own)
+    after_table = file.styles.add_style("After Table", WD_STYLE_TYPE.PARAGRAPH)
+    after_table.base_style, after_table.paragraph_format.space_before = file.styles["Body Text"], Pt(12)
+    _define(file, "Section Break", 1)
+    _define(file, "Figure Text", 10, before=2, after=2).alignment = WD_ALIGN_PARAGRAPH.CENTER
+    picture = _define(file, "Picture", size, before=12)
+    picture.alignment, picture.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     _define(file, "Table Text", 10.5, before=2, after=2)
     _define(file, "Table Heading", 10.5, before=2, after=2, bold=True).keep_with_next = True
     _define(file, "Caption", 10.5, before=10, after=4, bold=True).keep_with_next = True
@@ -110,8 +127,7 @@ def _define_page_styles(file: WordFile) -> None:
         entry = _define(file, f"toc {level}", 11, before=6 if level == 1 else 2)
         entry.left_indent = Twips(480 * (level - 1))
         entry.tab_stops.add_tab_stop(Twips(480 + 600 * (level - 1)))
-        entry.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
-    _define(file, "Header", 9).tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+    _define(file, "Header", 9)
     _define(file, "Footer", 9).alignment = WD_ALIGN_PARAGRAPH.CENTER
     for name in ("Header", "Footer"):
         file.styles[name].font.color.rgb = RGBColor(0x55, 0x55, 0x55)

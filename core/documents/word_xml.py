@@ -73,16 +73,16 @@ def number_headings(file: WordFile) -> None:
         set_numbering(file.styles[f"Heading {depth + 1}"].element, number_id, depth)
 
 
-def start_list(file: WordFile, *, numbered: bool) -> int:
-    """Each list has a definition of its own, so that every word processor counts it from 1."""
-    form, label = ("decimal", "%1.") if numbered else ("bullet", "•")
-    return _add_numbering(file, [_level(0, form, label, 624, 397)])
+def start_list(file: WordFile, *, numbered: bool, depth: int = 0, start: int = 1) -> int:
+    """Each list has a definition of its own, so that every word processor counts it from its start."""
+    form, label = ("decimal", "%1.") if numbered else ("bullet", "–" if depth else "•")
+    return _add_numbering(file, [_level(0, form, label, 624 + 397 * depth, 397, start=start)])
 
 
-def _level(depth: int, form: str, label: str, indent: int, hanging: int, *, style: str = "") -> Any:
+def _level(depth: int, form: str, label: str, indent: int, hanging: int, *, style: str = "", start: int = 1) -> Any:
     return element(
         "lvl",
-        element("start", val=1),
+        element("start", val=start),
         element("numFmt", val=form),
         *([element("pStyle", val=style)] if style else []),
         element("lvlText", val=label),

@@ -1,79 +1,48 @@
-"""The confirmed stages as pieces of a document: a value word for word, or a blank where nobody supplied one."""
+"""Everything that a protocol's documents may state: the confirmed stages, and the answers to the to-do list."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from core.documents.blocks import Block, Heading, Highlight, Items, Line, Paragraph, Strong
 from core.text import Text
-from protocol_agent.domain.fields import Field
-from protocol_agent.domain.stages import STAGES
-
-
-@dataclass(frozen=True)
-class Blank(Highlight):
-    """Something that a person has still to supply. The appendix lists each by `what`."""
-
-    what: str
+from protocol_agent.document.kinds import StudyKind, study_kind
+from protocol_agent.domain.fields import Data, visible_length
 
 
 @dataclass(frozen=True)
 class Facts:
+    """`stages` holds confirmed data alone, by stage code, as the board stores it. `answers` is by the to-do item's key.
+
+    `needs_review` names the stages whose ground has changed since they were confirmed.
+    """
+
+    title: str
     language: str
-    stages: Mapping[str, Mapping[str, Any]]
-    needs_review: Collection[str]
+    stages: Mapping[str, Data]
+    answers: Mapping[str, str] = field(default_factory=dict)
+    needs_review: Collection[str] = ()
+    is_demo: bool = False
+
+    @cached_property
+    def kind(self) -> StudyKind:
+        return study_kind(self.stages.get("study_design", {}))
+
+    def get(self, path: str) -> Any:
+        """The value at `stage.field`, or None where there is nothing to read. Zero is a value."""
+        stage, _, name = path.partition(".")
+        value = self.stages.get(stage, {}).get(name)
+        if isinstance(value, list):
+            return [item for item in value if not isinstance(item, str) or visible_length(item)] or None
+        return None if isinstance(value, str) and not visible_length(value) else value
+
+    def answer(self, key: str) -> str:
+        """Empty while the item is open."""
+        answer = self.answers.get(key, "")
+        return answer.strip() if visible_length(answer) else ""
 
     def say(self, text: Text) -> str:
         return text.render(self.language)
 
-    def heading(self, text: Text, level: int = 1) -> Heading:
-        return Heading(self.say(text), level)
-
-    def blank(self, what: Text) -> Blank:
-        return Blank(self.say(Text("[TO COMPLETE: %(what)s]", what=what)), self.say(what))
-
-    def to_complete(self, *whats: Text) -> list[Block]:
-        return [Paragraph(self.blank(what)) for what in whats]
-
-    def lead(self, label: Text) -> Strong:
-        return Strong(self.say(Text("%(label)s: ", label=label)))
-
-    def label(self, stage: str, name: str) -> Text:
-        return _field(stage, name).label
-
-    def texts(self, stage: str, name: str) -> list[str]:
-        """A field's one text, or each text of its list. Empty when it was not supplied."""
-        value = self.stages.get(stage, {}).get(name) or []
-        return [text for text in ([value] if isinstance(value, str) else value) if text.strip()]
-
-    def value(self, stage: str, name: str) -> Line:
-        return "\n".join(self.texts(stage, name)) or self.blank(self.label(stage, name))
-
-    def paragraph(self, stage: str, name: str) -> Paragraph:
-        return Paragraph(self.value(stage, name))
-
-    def labelled(self, stage: str, name: str) -> Paragraph:
-        texts = self.texts(stage, name)
-        if not texts:
-            return self.paragraph(stage, name)
-        return Paragraph((self.lead(self.label(stage, name)), "\n".join(texts)))
-
-    def items(self, stage: str, name: str) -> Block:
-        texts = self.texts(stage, name)
-        return Items(texts, numbered=True) if texts else self.paragraph(stage, name)
-
     def is_in_review(self, stage: str) -> bool:
         return stage in self.stages and stage in self.needs_review
-
-    def review_flag(self, stage: str) -> Highlight:
-        return Highlight(self.say(Text("[NEEDS REVIEW: %(stage)s]", stage=STAGES[stage].title)))
-
-    def review_notice(self, stage: str) -> list[Block]:
-        if not self.is_in_review(stage):
-            return []
-        reason = self.say(Text("A stage that this rests on changed after it was confirmed."))
-        return [Paragraph((self.review_flag(stage), " ", reason), leads_in=True)]
-
-
-def _field(stage: str, name: str) -> Field:
-    return next(field for field in STAGES[stage].fields if field.name == name)

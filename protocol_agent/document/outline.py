@@ -1,102 +1,111 @@
-"""The whole protocol as plain blocks: cover, contents, sections, signature, and the list of what is still open."""
+"""The protocol's numbered sections for one study. Code places every fact; a model may add prose where a brief says."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from core.documents.blocks import (
-    Block,
-    Contents,
-    Cover,
-    Document,
-    Heading,
-    Highlight,
-    Items,
-    Line,
-    Paragraph,
-    Strong,
-    Table,
-    lines,
-    spans,
-    with_numbers,
-)
+from core.documents.blocks import Block, Heading, Highlight, Paragraph, lines, plain
+from core.documents.markdown import to_blocks
 from core.text import Text
-from protocol_agent.document.facts import Blank, Facts
-from protocol_agent.document.sections import SECTIONS
-from protocol_agent.domain.stages import STAGES
+from protocol_agent.document import abbreviations, guidelines
+from protocol_agent.document.facts import Facts
+from protocol_agent.document.marks import highlighted
+from protocol_agent.document.pen import Pen, Prose
+from protocol_agent.document.sections import closing
+from protocol_agent.document.sections.plan import ABBREVIATIONS, PLAN, Part
+from protocol_agent.domain.stages import STAGES, listed
 
 
-def outline(facts: Facts, *, title: str, revision: int, today: date, is_demo: bool) -> Document:
-    blocks = [
-        _cover(facts, title, revision, today, is_demo=is_demo),
-        Contents(),
-        *(block for section in SECTIONS for block in section(facts)),
-        Heading(facts.say(Text("Signature")), numbered=False),
-        *facts.to_complete(Text("Principal investigator's signature and date")),
-    ]
-    status = Text("DRAFT · Version %(version)s · %(date)s", version=revision, date=today.isoformat())
-    if is_demo:
-        status = Text("Synthetic example · %(status)s", status=status)
-    return Document(title, facts.language, today, facts.say(status), [*blocks, *_appendix(facts, blocks)])
+@dataclass(frozen=True)
+class Brief:
+    """What a model should write, in the protocol's language. The prose goes before `blocks[at]`."""
+
+    instruction: str
+    at: int
 
 
-def _cover(facts: Facts, title: str, revision: int, today: date, *, is_demo: bool) -> Cover:
-    def unknown(label: Text) -> tuple[str, Line]:
-        return facts.say(label), facts.blank(label)
+@dataclass(frozen=True)
+class Section:
+    """`blocks` leaves out the heading, and is empty for a chapter that only groups the sections after it.
 
-    notices: list[Line] = [
-        (
-            Strong(facts.say(Text("DRAFT: not ready for submission"))),
-            "\n",
-            facts.say(Text("The appendix lists what has still to be completed.")),
-        )
-    ]
-    if is_demo:
-        notices.append(Highlight(facts.say(Text("Synthetic example. This is not a real study."))))
-    return Cover(
-        kind=facts.say(Text("Clinical study protocol")),
-        title=title,
-        facts=[
-            unknown(Text("Protocol number")),
-            (facts.say(Text("Protocol version")), str(revision)),
-            (facts.say(Text("Version date")), today.isoformat()),
-            unknown(Text("Principal investigator")),
-            unknown(Text("Institution")),
-            unknown(Text("Registration number")),
-        ],
-        notices=notices,
+    `stages` are those that it draws on, and `fingerprint` changes when a value or an answer that it draws on does.
+    """
+
+    code: str
+    number: str
+    title: str
+    level: int
+    blocks: tuple[Block, ...]
+    brief: Brief | None
+    stages: tuple[str, ...]
+    fingerprint: str
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.title, self.level, new_page=self.number == "1")
+
+    @property
+    def name(self) -> str:
+        return f"{self.number} {self.title}"
+
+    @property
+    def text(self) -> str:
+        """What code wrote, as plain text."""
+        return "\n".join(plain(line) for block in self.blocks for line in lines(block))
+
+    def with_prose(self, markdown: str) -> list[Block]:
+        """The blocks with the prose in its place: at the end, where there is no brief."""
+        at = self.brief.at if self.brief else len(self.blocks)
+        return [*self.blocks[:at], *map(highlighted, to_blocks(markdown, under=self.title)), *self.blocks[at:]]
+
+
+def outline(facts: Facts, prose: Mapping[str, str] | None = None) -> list[Section]:
+    """In reading order. `prose`, by section code, is read only for the abbreviations that it uses."""
+    written = {part.code: _write(part, facts) for part in _parts(PLAN, facts)}
+    words = [plain(line) for _, pieces in written.values() for block in _blocks(pieces) for line in lines(block)]
+    words += [guidelines.for_study(facts).name, *(text for code, text in (prose or {}).items() if code in written)]
+    pen = Pen(facts, ABBREVIATIONS.code)
+    glossary = list(
+        closing.abbreviations(pen, abbreviations.used_in("\n".join(words)), abbreviations.unexplained(facts))
+    )
+    pen.note([plain(line) for block in _blocks(glossary) for line in lines(block)])
+    written[ABBREVIATIONS.code] = pen, glossary
+
+    sections: list[Section] = []
+    chapters = [part for part in PLAN if part.applies(facts) and (part.parts or written[part.code][1])]
+    for count, chapter in enumerate(chapters, 1):
+        sections.append(_section(chapter, str(count), facts, *written[chapter.code]))
+        parts = [part for part in chapter.parts if part.applies(facts) and written[part.code][1]]
+        sections += [_section(part, f"{count}.{n}", facts, *written[part.code]) for n, part in enumerate(parts, 1)]
+    return sections
+
+
+def _parts(parts: Iterable[Part], facts: Facts) -> Iterator[Part]:
+    for part in parts:
+        if part.applies(facts):
+            yield part
+            yield from _parts(part.parts, facts)
+
+
+def _write(part: Part, facts: Facts) -> tuple[Pen, list[Block | Prose]]:
+    pen = Pen(facts, part.code)
+    pieces = list(part.write(pen)) if part.write else []
+    return pen, [*pieces, *pen.other_answers(alone=not pieces)]
+
+
+def _blocks(pieces: Iterable[Block | Prose]) -> list[Block]:
+    return [piece for piece in pieces if not isinstance(piece, Prose)]
+
+
+def _section(part: Part, number: str, facts: Facts, pen: Pen, pieces: Sequence[Block | Prose]) -> Section:
+    pieces = [*_review_notice(facts, pen.stages), *pieces]
+    briefs = (Brief(facts.say(piece.instruction), at) for at, piece in enumerate(pieces) if isinstance(piece, Prose))
+    blocks = tuple(map(highlighted, _blocks(pieces)))
+    level = 1 + number.count(".")
+    return Section(
+        part.code, number, facts.say(part.title), level, blocks, next(briefs, None), pen.stages, pen.fingerprint
     )
 
 
-def _appendix(facts: Facts, blocks: Sequence[Block]) -> list[Block]:
-    guidance = Text(
-        "Trialwright placed only what was confirmed on the board. Complete each highlighted blank, or say why it "
-        "does not apply. Then remove this appendix and the draft marks on the cover and in the header."
-    )
-    appendix: list[Block] = [
-        Heading(facts.say(Text("Appendix: still to complete")), numbered=False, new_page=True),
-        Paragraph(facts.say(guidance)),
-    ]
-    open_stages = (
-        (Text("Stages not yet confirmed"), [code for code in STAGES if code not in facts.stages]),
-        (Text("Stages to review and confirm again"), [code for code in STAGES if facts.is_in_review(code)]),
-    )
-    for label, codes in open_stages:
-        if codes:
-            titles = [facts.say(STAGES[code].title) for code in codes]
-            appendix += [Paragraph(facts.lead(label), leads_in=True), Items(titles)]
-    rows = [[facts.say(Text("What is missing")), facts.say(Text("Where it belongs"))]]
-    rows += [[what, "\n".join(places)] for what, places in _blanks(facts, blocks).items()]
-    return [*appendix, Table(facts.say(Text("Blanks in this draft")), rows, widths=(4, 3))]
-
-
-def _blanks(facts: Facts, blocks: Sequence[Block]) -> dict[str, list[str]]:
-    """Each blank, with the sections in which it stands."""
-    found: dict[str, list[str]] = {}
-    place = facts.say(Text("Cover page"))
-    for number, block in with_numbers(blocks):
-        if isinstance(block, Heading):
-            place = f"{number} {block.text}".strip()
-        for span in (span for line in lines(block) for span in spans(line)):
-            if isinstance(span, Blank) and place not in found.setdefault(span.what, []):
-                found[span.what].append(place)
-    return found
+def _review_notice(facts: Facts, stages: Iterable[str]) -> Iterator[Block]:
+    if titles := [STAGES[code].title for code in stages if facts.is_in_review(code)]:
+        yield Paragraph(Highlight(facts.say(Text("[NEEDS REVIEW: %(stage)s]", stage=listed(titles)))), leads_in=True)

@@ -1,0 +1,138 @@
+"""What decides whether a section, a to-do item or a proposed wording belongs in a study."""
+
+from collections.abc import Callable
+
+from protocol_agent.document.facts import Facts
+from protocol_agent.document.kinds import StudyKind
+from protocol_agent.domain.stages import NOT_APPLICABLE
+from protocol_agent.domain.wording.corrections import affirmed
+from protocol_agent.domain.wording.designs import design_kinds
+from protocol_agent.domain.wording.letters import folded, pattern
+
+Condition = Callable[[Facts], bool]
+
+_RETROSPECTIVE = pattern(r"<retrospective|回顾性")
+_PROSPECTIVE = pattern(r"<prospective|<ambi|前瞻|双向")
+_OPEN_LABEL = pattern(r"<open[- ]label|<unblinded|开放|非盲")
+_CLUSTERED = pattern(r"<cluster[- ]?(?:random|rct|trial)|<stepped[- ]wedge|整群随机|群组随机|阶梯")
+_MATCHED = pattern(r"(?<!non-|not )<(?:matched|matching)>|(?<![非不未])(?:匹配|配对)")
+_PILOT = pattern(r"<pilot>|<feasibility (?:study|trial)|预试验|可行性(?:研究|试验)")
+_NOTHING = {"not applicable", "none", "n/a", "na", "无", NOT_APPLICABLE.render("en").lower(), "不适用"}
+
+
+def kind_is(*kinds: StudyKind) -> Condition:
+    return lambda facts: facts.kind in kinds
+
+
+def both(first: Condition, second: Condition) -> Condition:
+    return lambda facts: first(facts) and second(facts)
+
+
+def either(*conditions: Condition) -> Condition:
+    return lambda facts: any(condition(facts) for condition in conditions)
+
+
+def unless(condition: Condition) -> Condition:
+    return lambda facts: not condition(facts)
+
+
+def always(facts: Facts) -> bool:
+    return True
+
+
+randomised = kind_is(StudyKind.RANDOMISED)
+interventional = kind_is(StudyKind.RANDOMISED, StudyKind.INTERVENTIONAL)
+cohort = kind_is(StudyKind.COHORT)
+case_control = kind_is(StudyKind.CASE_CONTROL)
+cross_sectional = kind_is(StudyKind.CROSS_SECTIONAL)
+observational = either(cohort, case_control, cross_sectional)
+diagnostic = kind_is(StudyKind.DIAGNOSTIC)
+unknown = kind_is(StudyKind.UNKNOWN)
+
+
+def _design_words(facts: Facts) -> str:
+    words = [facts.get("study_design.study_type") or "", *(facts.get("study_design.design_features") or ())]
+    return folded(affirmed("\n".join(words)))
+
+
+def size_method(facts: Facts) -> str:
+    return str(facts.get("sample_size.design") or "")
+
+
+def retrospective(facts: Facts) -> bool:
+    """Wholly so: the study uses records that exist already."""
+    if interventional(facts):
+        return False
+    if direction := facts.get("study_design.time_direction"):
+        return bool(direction == "retrospective")
+    words = _design_words(facts)
+    return bool(_RETROSPECTIVE.search(words)) and not _PROSPECTIVE.search(words)
+
+
+meets_participants = unless(retrospective)
+follows_participants = either(interventional, cohort)
+
+
+def has_visits(facts: Facts) -> bool:
+    return bool(facts.get("endpoints.visits")) or (follows_participants(facts) and meets_participants(facts))
+
+
+def has_comparison(facts: Facts) -> bool:
+    return folded(facts.get("pico.comparison") or "").strip(" .。") not in _NOTHING
+
+
+def single_arm(facts: Facts) -> bool:
+    if facts.kind is not StudyKind.INTERVENTIONAL:
+        return False
+    if arms := facts.get("study_design.arms"):
+        return len(arms) == 1
+    return bool(design_kinds(_design_words(facts)) & {"single_arm", "before_after"}) or not has_comparison(facts)
+
+
+controlled = both(interventional, unless(single_arm))
+
+
+def analytic(facts: Facts) -> bool:
+    """An observational study that compares groups, and so has to deal with confounding."""
+    is_survey = size_method(facts) == "prevalence" or not has_comparison(facts)
+    return cohort(facts) or case_control(facts) or (cross_sectional(facts) and not is_survey)
+
+
+confounded = either(analytic, both(controlled, unless(randomised)))
+
+
+def blinded(facts: Facts) -> bool:
+    """Also while nobody has said, so that the questions about blinding are asked."""
+    blinding = facts.get("study_design.blinding")
+    return controlled(facts) and (blinding != "open" if blinding else not _OPEN_LABEL.search(_design_words(facts)))
+
+
+def treatment_hidden(facts: Facts) -> bool:
+    return blinded(facts) and facts.get("study_design.blinding") != "assessor"
+
+
+def clustered(facts: Facts) -> bool:
+    by_cluster = facts.get("study_design.allocation_unit") == "cluster" or size_method(facts).startswith("cluster")
+    return interventional(facts) and (by_cluster or bool(_CLUSTERED.search(_design_words(facts))))
+
+
+def crossover(facts: Facts) -> bool:
+    words = _design_words(facts)
+    return interventional(facts) and any(word in words for word in ("crossover", "cross-over", "交叉"))
+
+
+def matched(facts: Facts) -> bool:
+    return bool(_MATCHED.search(_design_words(facts)))
+
+
+def pilot(facts: Facts) -> bool:
+    return bool(_PILOT.search(_design_words(facts)))
+
+
+def needs_margin(facts: Facts) -> bool:
+    named = facts.get("study_design.framework") in ("non_inferiority", "equivalence")
+    return named or size_method(facts).startswith(("noninferiority", "equivalence"))
+
+
+def several_primaries(facts: Facts) -> bool:
+    return len(facts.get("endpoints.primary") or ()) > 1
