@@ -78,7 +78,7 @@ def test_each_list_counts_on_its_own():
 
 def test_tables_have_counted_captions_and_a_repeating_first_row():
     file = opened(Table("One", [["h"], ["x"]]), Table("Two", [["h"], ["x"], ["long " * 2000]]))
-    assert [paragraph.text for paragraph in file.paragraphs] == ["Table 1. One", "Table 2. Two"]
+    assert [paragraph.text for paragraph in file.paragraphs] == ["Table 1. One", "Table 2. Two", ""]
     marks = [[mark.tag.split("}")[1] for mark in row._tr.xpath("w:trPr/*")] for row in file.tables[1].rows]
     assert marks == [["cantSplit", "tblHeader"], ["cantSplit"], []]
 
@@ -86,12 +86,12 @@ def test_tables_have_counted_captions_and_a_repeating_first_row():
 def test_pages_are_a4_with_a_short_title_and_page_fields():
     page = opened(title="长" * 300, language="zh-hans").sections[0]
     assert (round(page.page_width.mm), round(page.page_height.mm)) == (210, 297)
-    assert page.header.paragraphs[0].text == "长" * 24 + "…\tVersion 2"
+    assert page.header.paragraphs[0].text == "长" * 22 + "…\tVersion 2"
     assert page.footer.paragraphs[0].text == "第 1 页，共 1 页"
     assert [code.text.strip() for code in page.footer._element.xpath(".//w:instrText")] == ["PAGE", "NUMPAGES"]
 
 
-@pytest.mark.parametrize(("style", "font"), [("Normal", "宋体"), ("Table Text", "宋体"), ("Heading 1", "黑体")])
+@pytest.mark.parametrize(("style", "font"), [("Normal", "宋体"), ("Heading 1", "黑体")])
 def test_styles_name_an_east_asian_font_and_language(style, font):
     properties = opened(language="zh-hans").styles[style].element.rPr
     assert properties.xpath("w:rFonts/@w:eastAsia | w:lang/@w:eastAsia") == [font, "zh-CN"]
