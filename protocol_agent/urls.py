@@ -5,11 +5,12 @@ from core.views.workspaces import WorkspacePages
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 from protocol_agent.api import views
+from protocol_agent.api.review import MethodologyReview, PointDismissal
 from protocol_agent.api.sample_size import SampleSize
 from protocol_agent.consumers import ProtocolSocket
 from protocol_agent.forms.protocols import ProtocolForm
 from protocol_agent.models import Protocol
-from protocol_agent.views import board, conversation, protocols
+from protocol_agent.views import board, conversation, protocols, review
 
 pages = [
     path("", protocols.protocols, name="list"),
@@ -28,6 +29,11 @@ pages = [
     path("<int:pk>/turns/<int:turn_id>/retry/", conversation.retry, name="retry"),
     path("<int:pk>/turns/<int:turn_id>/stop/", conversation.stop, name="stop"),
     *DocumentPages(Protocol, "protocol_agent/frame.html").urls,
+    path("<int:pk>/review/", review.page, name="review"),
+    path("<int:pk>/review/card/", review.card, name="review-card"),
+    path("<int:pk>/review/run/", review.run, name="run-review"),
+    path("<int:pk>/review/points/<slug:point>/dismiss/", review.dismiss, name="dismiss-point"),
+    path("<int:pk>/review/points/<slug:point>/reopen/", review.reopen, name="reopen-point"),
     *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
 api = [
@@ -42,6 +48,8 @@ api = [
     path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirm.as_view()),
     path("protocols/<int:pk>/export.docx", views.WordFile.as_view()),
     *document_routes("protocols", Protocol),
+    path("protocols/<int:pk>/review/", MethodologyReview.as_view()),
+    path("protocols/<int:pk>/review/points/<slug:point>/dismissal/", PointDismissal.as_view()),
     *workspace_routes("protocols", Protocol),
 ]
 sockets = [path("ws/protocols/<int:pk>/", ProtocolSocket.as_asgi())]

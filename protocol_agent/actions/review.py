@@ -11,6 +11,7 @@ from core.text import Text
 from protocol_agent.domain.checking import check_text
 from protocol_agent.domain.fields import visible_length
 from protocol_agent.models import Protocol, Review
+from protocol_agent.review.critique import Stored, opinion_id
 from protocol_agent.review.standing import Finding
 from protocol_agent.selectors import review as selectors
 
@@ -37,9 +38,11 @@ def finish_review(
     review: Review,
     basis: str,
     verdicts: dict[str, str],
-    opinions: list[dict[str, Any]] | None,
+    opinions: list[Stored] | None,
     no_critique: Text | None,
 ) -> Change[None]:
+    if opinions is not None:
+        opinions = _with_dismissed(protocol, opinions)
     why = no_critique.to_json() if no_critique else None
     if not _end(review, state=Review.State.DONE, basis=basis, verdicts=verdicts, opinions=opinions, no_critique=why):
         return Change(None)
@@ -86,6 +89,14 @@ def reopen_point(protocol: Protocol, *, by: Actor, point: str) -> Change[None]:
 
 def announce(protocol: Protocol) -> None:
     live.publish(protocol.pk, {"type": "review"})
+
+
+def _with_dismissed(protocol: Protocol, opinions: list[Stored]) -> list[Stored]:
+    """The model is told not to repeat a dismissed opinion, which must still stay on the record."""
+    earlier = selectors.last_critique(protocol)
+    dismissed = {finding.point.id for finding in selectors.open_findings(protocol).dismissed}
+    dismissed -= set(map(opinion_id, opinions))
+    return opinions + [opinion for opinion in (earlier and earlier.opinions) or () if opinion_id(opinion) in dismissed]
 
 
 def _current(protocol: Protocol, point: str) -> Finding:

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
 from core.text import Text
+
+_LONGEST_EXCERPT = 400
 
 
 def digest(value: Any) -> str:
@@ -43,11 +45,19 @@ class Place:
 
 @dataclass(frozen=True)
 class Value:
-    """One field as it stands. With no `shown`, it is blank."""
+    """One field as it stands: `raw` as it is stored, and `shown` for a reader. With no `shown`, it is blank."""
 
     place: Place
     label: Text
     shown: Text | None = None
+    raw: Any = field(default=None, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.shown is not None
+
+    @property
+    def words(self) -> str:
+        return self.raw if isinstance(self.raw, str) else ""
 
     @property
     def name(self) -> Text:
@@ -57,7 +67,13 @@ class Value:
 
     @property
     def line(self) -> Text:
-        return Text("%(field)s: %(value)s", field=self.name, value=self.shown or Text("not filled in"))
+        return Text("%(field)s: %(value)s", field=self.name, value=self.excerpt)
+
+    @property
+    def excerpt(self) -> Text:
+        if len(self.words) > _LONGEST_EXCERPT:
+            return Text.verbatim(self.words[:_LONGEST_EXCERPT] + "…")
+        return self.shown or Text("not filled in")
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,7 @@ class Point:
     problem: Text
     fix: Text
     values: tuple[Value, ...]
+    caveats: tuple[Text, ...] = ()  # reasons to doubt an opinion
 
     @property
     def places(self) -> list[Place]:
@@ -75,12 +92,12 @@ class Point:
     @property
     def fingerprint(self) -> str:
         """Changes with the values that the point is about, and not with the product's wording of it."""
-        return digest([str(value.shown or "") for value in self.values])
+        return digest([str(value.shown or "") if value.raw is None else value.raw for value in self.values])
 
     @property
     def text(self) -> Text:
         """The whole point as one paragraph."""
-        values = self.values[0].line
+        values = self.values[0].name if self.level is Level.OPINION else self.values[0].line
         for value in self.values[1:]:
             values = Text("%(first)s; %(second)s", first=values, second=value.line)
         return Text("%(problem)s (%(values)s) %(fix)s", problem=self.problem, values=values, fix=self.fix)
@@ -88,10 +105,18 @@ class Point:
 
 @dataclass(frozen=True)
 class Gap:
-    """Something that was not checked, and the fields that would let it be."""
+    """A field that kept something from being checked."""
 
-    what: Text
-    needs: tuple[Value, ...]
+    value: Value
+    ask: Text | None = None
+
+    @property
+    def request(self) -> Text:
+        if self.ask:
+            return self.ask
+        return (
+            Text("Code could not read this with certainty. Check it yourself.") if self.value else Text("Fill this in.")
+        )
 
 
 class Verdict(StrEnum):
@@ -111,6 +136,10 @@ class Outcome:
     points: tuple[Point, ...] = ()
     gaps: tuple[Gap, ...] = ()
     exempt: Text | None = None  # why it does not apply
+
+    @property
+    def point_ids(self) -> list[str]:
+        return [point.id for point in self.points]
 
     @property
     def verdict(self) -> Verdict:

@@ -2,8 +2,11 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
+from protocol_agent.document import checklist
+from protocol_agent.document.facts import Facts
 from protocol_agent.models import Protocol, Review
 from protocol_agent.review.catalogue import run_checks
+from protocol_agent.review.critique import as_points
 from protocol_agent.review.standing import Dismissed, Standing, standing_of
 from protocol_agent.review.subject import Subject
 from protocol_agent.selectors import protocols as selectors
@@ -15,21 +18,22 @@ class Summary:
     standing: Standing
     last: Review | None  # the latest run that ended
     pending: Review | None
+    critique: Review | None  # the latest run in which the model gave one
 
     @property
     def is_out_of_date(self) -> bool:
-        return self.last is not None and self.last.basis != self.subject.basis
+        return self.last is not None and self.last.state == Review.State.DONE and self.last.basis != self.subject.basis
 
 
 def subject(protocol: Protocol) -> Subject:
     board = selectors.board(protocol)
     waiting = [code for code, entry in board.entries.items() if entry.review_because]
-    return Subject(protocol.language, board.confirmed, waiting)
+    return Subject(Facts(protocol.name, protocol.language, board.confirmed, {}, waiting))
 
 
 def open_findings(protocol: Protocol) -> Standing:
     """Of the protocol as it is now, whether or not a review was ever run."""
-    return _standing(protocol, subject(protocol))
+    return _standing(protocol, subject(protocol), last_critique(protocol))
 
 
 def summary(protocol: Protocol) -> Summary:
@@ -37,13 +41,22 @@ def summary(protocol: Protocol) -> Summary:
     runs = protocol.reviews.select_related("job", "requested_by").order_by("-pk")
     pending = runs.filter(state=Review.State.PENDING).last()
     last = runs.exclude(state=Review.State.PENDING).first()
-    current = subject(protocol)
-    return Summary(current, _standing(protocol, current), last, pending)
+    current, critique = subject(protocol), last_critique(protocol)
+    return Summary(current, _standing(protocol, current, critique), last, pending, critique)
 
 
-def _standing(protocol: Protocol, current: Subject) -> Standing:
+def last_critique(protocol: Protocol) -> Review | None:
+    return protocol.reviews.filter(opinions__isnull=False).order_by("-pk").first()
+
+
+def coverage(current: Subject) -> list[checklist.Coverage]:
+    return checklist.coverage(current.facts, {section.code: section.text for section in current.sections})
+
+
+def _standing(protocol: Protocol, current: Subject, critique: Review | None) -> Standing:
     dismissals = {
         row.point: Dismissed(row.fingerprint, row.reason, str(row.by), timezone.localtime(row.at))
         for row in protocol.dismissals.select_related("by")
     }
-    return standing_of(run_checks(current), [], dismissals)
+    opinions = as_points((critique and critique.opinions) or [], current)
+    return standing_of(run_checks(current), opinions, dismissals)
