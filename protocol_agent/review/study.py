@@ -41,16 +41,21 @@ _CROSSOVER = pattern(
     r"<cross-?over(?=[ ,]{1,2}(?:trial|study|design|rct|random)|$)|交叉(?:试验|设计|对照|研究|$|[、,，])"
 )
 _CONCURRENT = pattern(r"<(?:concurrent|parallel)>|同期|平行")
-_WITHIN_PERSON = r"<split[- ](?:mouth|face|body)|<within[- ](?:person|patient|subject)[ ,]{1,2}(?:design|trial|rct|random)|自身(?:左右)?对照"
+_WITHIN_PERSON = (
+    r"<split[- ](?:mouth|face|body)|<within[- ](?:person|patient|subject)[ ,]{1,2}(?:design|trial|rct|random)"
+    r"|自身(?:左右)?对照"
+)
 _PAIRED = pattern(
-    rf"{_WITHIN_PERSON}|<(?:individually|pair)[- ]matched|<matched[- ](?:pairs?|case[-– ]control)|<matched \d:\d|\d:\d[ -]matched"
+    rf"{_WITHIN_PERSON}|<(?:individually|pair)[- ]matched|<matched[- ](?:pairs?|case[-– ]control)|<matched \d:\d"
+    r"|\d:\d[ -]matched"
     r"|配对(?:设计|病例|的?对照)|个体匹配|\d:\d~(?:匹配|配对|配比)"
 )
 _MATCHED = pattern(r"<match(?:ed|ing)>(?![- ](?:placebo|sham|dummy))|(?:匹配|配对)(?!的?安慰剂)")
 _GROUP_MATCHED = pattern(r"<(?:frequency|group)[- ]match|<propensity|频数匹配|成组匹配|倾向性?评分")
 _CLUSTERS = pattern(r"<cluster[- ]?(?:randomi[sz]|rct|trial)|<stepped[- ]wedge|整群随机(?!抽样)|群组随机")
 _ARM_COUNT = pattern(
-    r"<(two|three|four|five|[2-5])[- ](?:parallel[- ])?(?:arm|group)s?>|(?:分[为成]|^)([两二三四五2-5])个?(?:平行)?组|([两双三四五])臂"
+    r"<(two|three|four|five|[2-5])[- ](?:parallel[- ])?(?:arm|group)s?>"
+    r"|(?:分[为成]|^)([两二三四五2-5])个?(?:平行)?组|([两双三四五])臂"
 )
 _COUNTS = {
     word: count

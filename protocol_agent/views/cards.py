@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.functional import SimpleLazyObject
+
 from core.language import reader_language
 from protocol_agent.domain.board import Board, Status
 from protocol_agent.domain.display import STATUS_TITLES, review_reason, rows
@@ -13,6 +15,7 @@ from protocol_agent.domain.stage_data import stored_result
 from protocol_agent.domain.stages import SAMPLE_SIZE, listed
 from protocol_agent.models import Protocol
 from protocol_agent.selectors import protocols as selectors
+from protocol_agent.selectors.review import summary
 from protocol_agent.views.sample_size import result_context
 
 _TONES = {Status.IN_PROGRESS: "info", Status.COMPLETED: "good", Status.NEEDS_REVIEW: "warning"}
@@ -28,6 +31,7 @@ def board_context(protocol: Protocol) -> dict[str, Any]:
         "board": board,
         "cards": cards,
         "settled": len(cards) - len(board.open_stages),
+        "review": SimpleLazyObject(lambda: summary(protocol)),  # a single stage is drawn without it
         "suggestion": suggestion,
         "suggested": cards.get(suggestion.stage or ""),
     }

@@ -62,9 +62,7 @@ def reopen(request: Request, pk: int, point: str) -> HttpResponse:
 def address(protocol: Protocol, place: Place) -> str:
     if place.part is Part.STAGE:
         return f"{reverse('protocols:detail', args=[protocol.pk])}#edit-{place.key}"
-    return reverse(
-        "protocols:section" if place.part is Part.SECTION else "protocols:todo-item", args=[protocol.pk, place.key]
-    )
+    return reverse("protocols:export", args=[protocol.pk])
 
 
 def _after_change(request: Request, protocol: Protocol) -> HttpResponse:

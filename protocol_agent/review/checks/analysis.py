@@ -19,19 +19,24 @@ _NO_INTERIM = pattern(r"<(?:no|none|not)>|[不无未没]")
 _SPENDS_NOTHING = pattern(r"<(?:futility|safety|blinded|re-?estimat[a-z]{1,4})>|无效性?|安全性|盲态")
 _FOR_BENEFIT = pattern(r"<(?:efficacy|benefit|superiority|success)>|有效性|疗效|优效|获益")
 _SPLITS_ALPHA = pattern(
-    r"<(?:bonferroni|holm|[sš]id[aá]k|dunnett|tukey|pocock)>|<alpha (?:is |will be )?(?:divided|split)|邦费?弗?罗尼|(?:α|检验水准|显著性水平).{0,12}(?:平分|均分|分配)"
+    r"<(?:bonferroni|holm|[sš]id[aá]k|dunnett|tukey|pocock)>|<alpha (?:is |will be )?(?:divided|split)|邦费?弗?罗尼"
+    r"|(?:α|检验水准|显著性水平).{0,12}(?:平分|均分|分配)"
 )
 _KEEPS_ALPHA = pattern(
-    r"<(?:fixed[- ]sequence|hierarchical(?:ly)?|gate-?keeping|closed test[a-z]{0,3}|hochberg|o'brien|haybittle|lan-demets|spending)>"
-    r"|<(?:both|all)>.{0,50}<must>|固定顺序|序贯检验|分层检验|层级检验|消耗函数|(?:均|都|同时)[须需]?(?:达到|显著|有统计学)"
+    r"<(?:fixed[- ]sequence|hierarchical(?:ly)?|gate-?keeping|closed test[a-z]{0,3}|hochberg|o'brien|haybittle"
+    r"|lan-demets|spending)>"
+    r"|<(?:both|all)>.{0,50}<must>|固定顺序|序贯检验|分层检验|层级检验|消耗函数"
+    r"|(?:均|都|同时)[须需]?(?:达到|显著|有统计学)"
 )
 _ADJUSTMENT = pattern(r"<(?:adjust|correct)[a-z]{0,4}>|校正|调整")
 _FROM_COHORTS = pattern(
-    r"<(?:risk ratios?|relative risks?|risk differences?|incidence(?![- ]density| (?:rate )?ratio))>|相对危险度|风险差|发病率"
+    r"<(?:risk ratios?|relative risks?|risk differences?|incidence(?![- ]density| (?:rate )?ratio))>|相对危险度"
+    r"|风险差|发病率"
 )
 _AS_ESTIMATE = pattern(r"<(?:approximat|estimat)[a-z]{1,4} (?:of )?the>|近似|估计值")
 _FOR_PAIRS = pattern(
-    r"<(?:conditional|paired|mcnemar|signed[- ]rank|mixed|stratified|mantel|within|matched|gees?|random effects?|robust)>"
+    r"<(?:conditional|paired|mcnemar|signed[- ]rank|mixed|stratified|mantel|within|matched|gees?|random effects?"
+    r"|robust)>"
     r"|条件|配对|符号秩|混合|分层|自身|匹配|交叉|广义估计"
 )
 _ONE_COMPARISON = Text("There is one primary test.")

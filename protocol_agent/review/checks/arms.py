@@ -26,11 +26,13 @@ _RATIO_IN_TEXT = pattern(
 _NOT_RANDOM = pattern(
     r"<(?:alternat(?:e|ely|ion) (?:allocat|assign)[a-z]{0,4}|(?:allocat|assign)[a-z]{0,4} alternately|by alternation"
     r"|odd (?:and|or) even|(?:by|on|to) (?:the )?(?:date of birth|day of the week|(?:hospital|record) number))>"
-    r"|单双[号日数]|交替(?:分|入组)|(?:住院号|病历号|就诊号|生日|日期)[^,，]{0,6}奇偶|按(?:入院|就诊)(?:先后)?顺序分[为组]"
+    r"|单双[号日数]|交替(?:分|入组)|(?:住院号|病历号|就诊号|生日|日期)[^,，]{0,6}奇偶"
+    r"|按(?:入院|就诊)(?:先后)?顺序分[为组]"
 )
 _BY_CHANCE = pattern(r"<(?:computer|random numbers?|software)|随机数|计算机|软件")
 _UNCONCEALED = pattern(
-    r"<open (?:random[a-z]{0,7} |allocation )?(?:list|schedule)|<(?:unsealed|not concealed|no concealment)>|不隐藏|未隐藏|公开的?(?:随机|分配)"
+    r"<open (?:random[a-z]{0,7} |allocation )?(?:list|schedule)|<(?:unsealed|not concealed|no concealment)>|不隐藏"
+    r"|未隐藏|公开的?(?:随机|分配)"
 )
 _DOUBLE_BLIND = pattern(r"<(?:double|triple)[- ](?:blind|masked)|[双三]盲")
 _LATER_PHASE = (
@@ -42,7 +44,8 @@ _MASK = pattern(
     r"<(?:placebos?|sham|dummy|identical|indistinguishable|vehicle|saline)>|安慰剂|模拟|假[一-鿿]|外观|生理盐水"
 )
 _NOTHING_GIVEN = pattern(
-    r"\W{0,3}(?:(?:usual|standard|routine) (?:of )?care|no (?:treatment|intervention)|wait(?:ing)?[- ]?list|常规(?:治疗|护理)|标准治疗|空白对照|不干预)(?: alone)?\W{0,3}"
+    r"\W{0,3}(?:(?:usual|standard|routine) (?:of )?care|no (?:treatment|intervention)|wait(?:ing)?[- ]?list"
+    r"|常规(?:治疗|护理)|标准治疗|空白对照|不干预)(?: alone)?\W{0,3}"
 )
 _NOT_RANDOMISED = Text("The study is not randomised.")
 

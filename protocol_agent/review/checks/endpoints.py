@@ -47,13 +47,13 @@ def _question_has_an_endpoint(subject: Subject) -> Found:
 
 def _primaries_have_an_analysis(subject: Subject) -> Found:
     primaries, analysis = study.primaries(subject), given(subject.answer("analysis"))
+    fix = Text("Say by which method each primary endpoint is analysed.")
+    is_for_all = len(primaries) == 1 or _EVERY_ONE.search(folded(analysis.words))
     if is_nothing(analysis.words) or is_undecided(analysis.words):
         problem = Text("The primary endpoint has no analysis.")
-        fix = Text("Say by which method each primary endpoint is analysed.")
         yield Flaw("analysis", problem, fix, subject.field("endpoints.primary"), analysis)
-    elif len(primaries) > 1 and not _EVERY_ONE.search(folded(analysis.words)):
-        if not all(appears_in(analysis.words, primary.words) for primary in primaries):
-            yield Gap(analysis, Text("Say by which method each primary endpoint is analysed."))
+    elif not is_for_all and not all(appears_in(analysis.words, primary.words) for primary in primaries):
+        yield Gap(analysis, fix)
 
 
 def _primaries_are_defined(subject: Subject) -> Found:

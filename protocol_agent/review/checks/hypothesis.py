@@ -23,7 +23,10 @@ _WITH_MARGIN = {"non_inferiority", "equivalence"}
 _UNITS = r"mmhg|mmol/l|[μµu]mol/l|mg/dl|g/dl|g/l|ml/min|ml|kg|cm|mm|points?|分(?!钟)|days?|天|hours?|小时|minutes?|分钟"
 _PERCENT = r"%|percentage points?|个百分点"
 _SAME_UNIT = {"分": "point", "天": "day", "小时": "hour", "分钟": "minute"}
-_AMOUNT = rf"[-−±]?(?P<amount>\d{{1,6}}(?:\.\d{{1,6}})?)(?![\d.]\d|\d)~-?(?:(?P<percent>{_PERCENT})|(?P<unit>{_UNITS})(?![a-z/]))?"
+_AMOUNT = (
+    rf"[-−±]?(?P<amount>\d{{1,6}}(?:\.\d{{1,6}})?)(?![\d.]\d|\d)~-?(?:(?P<percent>{_PERCENT})"
+    rf"|(?P<unit>{_UNITS})(?![a-z/]))?"
+)
 _MARGIN_IS = pattern(rf"(?:<margin(?: is set at| of| is|:| =)|界值(?:[设定取为是:=]){{0,3}})~{_AMOUNT}")
 _RELATIVE = pattern(r"~(?:of|times|的|倍)")
 _UNIT = pattern(_UNITS)

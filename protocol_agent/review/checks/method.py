@@ -33,7 +33,8 @@ _METHODS = {
     Shape.DIAGNOSTIC: (_ACCURACY | {"one-proportion"}, {"two-proportions", "prevalence", "correlation"}),
 }
 _FOR_CLUSTERS = pattern(
-    r"<(?:mixed|multi-?level|hierarchical|random[- ](?:effects?|intercepts?)|gees?|estimating equations?|cluster[a-z]{0,3}"
+    r"<(?:mixed|multi-?level|hierarchical|random[- ](?:effects?|intercepts?)|gees?|estimating equations?"
+    r"|cluster[a-z]{0,3}"
     r"|frailty|sandwich|robust)>|混合|多水平|多层|随机效应|广义估计|整群|群组?(?:水平|效应)|聚[类集]|群内"
 )
 _ASK_STATISTICIAN = Text("This method is unusual for this study. Ask a statistician whether it fits.")

@@ -14,14 +14,16 @@ _OBSERVATIONAL = pattern(r"<observational|<non-?interventional|观察性|非干�
 _ASSIGNED = pattern(
     r"<randomly (?:allocated|assigned|divided)(?! (?:in)?to (?:an? |the )?(?:training|derivation|development|test))"
     r"|<(?:are|be) randomi[sz]ed>|^randomi[sz](?:ed|ation)$|<(?:block|stratified|central) randomi[sz]ation"
-    r"|<(?:investigators?|researchers?) (?:will )?(?:assigns?|allocates?)>|<(?:assigned|allocated) by the (?:investigator|researcher)"
+    r"|<(?:investigators?|researchers?) (?:will )?(?:assigns?|allocates?)>"
+    r"|<(?:assigned|allocated) by the (?:investigator|researcher)"
     r"|随机分[为组配成](?![^,，]{0,4}(?:训练|建模|验证))|^随机化?$|区组随机|中央随机|研究者(?:分配|指定)"
 )
 _PLACEBO = pattern(r"<(?:placebo|sham)>(?! (?:arms?|groups?) of)|安慰剂|假手术")
 _RETROSPECTIVE = pattern(r"<retrospective(?!ly)|回顾性")
 _PROSPECTIVE = pattern(r"<prospective|前瞻")
 _FOR_THE_STUDY = pattern(
-    r"<(?:study[- ]only|research[- ]only|(?:extra|additional|study|research) (?:visit|blood|sample|scan)s?|invited back|recalled)>"
+    r"<(?:study[- ]only|research[- ]only|(?:extra|additional|study|research) (?:visit|blood|sample|scan)s?"
+    r"|invited back|recalled)>"
     r"|额外(?:访视|随访|采血|抽血|检查)|研究(?:专用)?访视|召回"
 )
 _FROM_RECORDS = pattern(r"<(?:records?|charts?|notes|routine|registry|extract[a-z]{0,3})>|病[历案]|记录|常规|提取")
@@ -135,9 +137,7 @@ def _has_independent_reference(subject: Subject) -> Found:
             yield Flaw(
                 "unnamed",
                 Text("A diagnostic study needs both an index test and a reference standard."),
-                Text(
-                    "In PICO, give the test under study as the intervention and the reference standard as the comparison."
-                ),
+                Text("In PICO, give the index test as the intervention and the reference standard as the comparison."),
                 index,
                 comparison,
             )

@@ -12,10 +12,12 @@ from protocol_agent.review.subject import Subject
 
 _ADULT = 18
 _HARMS = pattern(
-    r"<(?:adverse|safety|toxicit(?:y|ies)|side[- ]effects?|complications?|harms?|bleeding|s?aes?)>|不良|安全|毒性|副[作反]|并发症|出血"
+    r"<(?:adverse|safety|toxicit(?:y|ies)|side[- ]effects?|complications?|harms?|bleeding|s?aes?)>|不良|安全|毒性"
+    r"|副[作反]|并发症|出血"
 )
 _RECIPIENT = pattern(
-    r"<(?:ethics|irb|rec|committee|board|sponsor|institution|authority|regulators?|office)>|伦理|申办|机构|部门|委员会|药监|办公室"
+    r"<(?:ethics|irb|rec|committee|board|sponsor|institution|authority|regulators?|office)>|伦理|申办|机构|部门"
+    r"|委员会|药监|办公室"
 )
 _ADULTS = pattern(r"<adults?>|成年?人|成年|老年")
 _CANNOT_CONSENT = pattern(
@@ -23,10 +25,12 @@ _CANNOT_CONSENT = pattern(
     r"|昏迷(?!评分|量表)|无民事行为能力|重度痴呆"
 )
 _GUARDIAN = pattern(
-    r"<(?:guardians?|parents?|parental|representatives?|surrogates?|next of kin|proxy|consultee)>|监护人|父母|家长|代理人|近亲属|家属"
+    r"<(?:guardians?|parents?|parental|representatives?|surrogates?|next of kin|proxy|consultee)>|监护人|父母|家长"
+    r"|代理人|近亲属|家属"
 )
 _WAIVER = pattern(
-    r"<waiver of (?:[a-z]{1,10} )?consent|<consent (?:is|will be) waived|<consent waiver|(?:豁免|免除)[^,，]{0,4}知情同意|知情同意的?豁免"
+    r"<waiver of (?:[a-z]{1,10} )?consent|<consent (?:is|will be) waived|<consent waiver"
+    r"|(?:豁免|免除)[^,，]{0,4}知情同意|知情同意的?豁免"
 )
 
 

@@ -1,7 +1,7 @@
 """Whether the document rests on current stages, and says nothing that they do not."""
 
 from core.text import Text
-from protocol_agent.domain.stages import STAGES, rests_on, titles
+from protocol_agent.domain.stages import STAGES, listed, rests_on
 from protocol_agent.review.check import Check, ExemptError, Flaw, Found
 from protocol_agent.review.points import Gap, Level, Value
 from protocol_agent.review.subject import Subject, stage_place
@@ -21,7 +21,7 @@ def _stages_are_current(subject: Subject) -> Found:
                 Text("A stage that this rests on changed after it was confirmed."),
                 Text("Check that the stage still holds, then confirm it again."),
                 Value(place, stage.title, Text("Needs review")),
-                Value(place, Text("Rests on"), titles(ground or [code]), data),
+                Value(place, Text("Rests on"), listed(STAGES[other].title for other in ground or [code]), data),
             )
 
 

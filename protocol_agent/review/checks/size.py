@@ -25,7 +25,8 @@ _COUNT = r"(?<![\d.,])(\d{1,3}(?:,\d{3}){1,2}|\d{1,8})(?![\d%]|[.,]\d)"
 _PEOPLE = r" (?:patients|participants|subjects|people|adults|children|women|men)>"
 _NOT_PART = r"(?![^,，。;]{0,30}(?:<(?:per|each|every|an? (?:week|month|year)|first|pilot|sub[a-z-]{3,8})>|/))"
 _SIZE = pattern(
-    rf"(?:<sample size (?:of|is|will be) {_COUNT}|<will (?:enrol|enroll|recruit|randomi[sz]e) (?:a total of )?{_COUNT}{_PEOPLE}"
+    rf"(?:<sample size (?:of|is|will be) {_COUNT}"
+    rf"|<will (?:enrol|enroll|recruit|randomi[sz]e) (?:a total of )?{_COUNT}{_PEOPLE}"
     rf"|<a total of {_COUNT}{_PEOPLE}(?= will| are)|样本量[为是共]~{_COUNT}"
     rf"|(?:计划|拟|将)共?(?:纳入|入组|招募)~{_COUNT}~[例名人]){_NOT_PART}"
 )
@@ -33,7 +34,8 @@ _PART_OF_IT = pattern(r"<(?:each|every|per|pilot|sub-?study|run-in|first|stage)>
 _SOURCE = pattern(
     r"<(?:pilot|trials?|stud(?:y|ies)|papers?|et al|registry|audit|meta-analysis|review|survey|cohort|data|records"
     r"|published|literature|guidelines?|judge?ment|experience|consensus|experts?|clinicians|reported|mcid|doi|pmid"
-    r"|clinically|invented)>|(?:19|20)\d\d|预[试实]验|文献|研究|试验|登记|病历|数据|资料|调查|指南|共识|经验|专家|报道|临床(?:判断|意义)|荟萃|meta"
+    r"|clinically|invented)>|(?:19|20)\d\d|预[试实]验|文献|研究|试验|登记|病历|数据|资料|调查|指南|共识|经验|专家"
+    r"|报道|临床(?:判断|意义)|荟萃|meta"
 )
 _NO_SOURCE = pattern(
     r"\W{0,3}(?:an? )?(?:guess(?:ed)?|assumed|assumptions?|no source|unknown|假设|估计|暂无(?:来源|依据)|无依据)\W{0,3}"

@@ -37,7 +37,8 @@ _LIMITS = [
 _OTHER_AGE = pattern(r"<(?:exclud|except|onset|diagnosed (?:at|before|after)|not|if)|排除|除外|发病|起病|若|如果")
 _EITHER = pattern(r"<or>|或")  # "under 40 or over 65" is no range
 _CHILDREN = pattern(
-    r"<(?:children|infants|neonates|newborns|adolescents|teenagers|p(?:a)?ediatric patients)>|儿童|患儿|新生儿|婴幼?儿|早产儿|青少年"
+    r"<(?:children|infants|neonates|newborns|adolescents|teenagers|p(?:a)?ediatric patients)>|儿童|患儿|新生儿"
+    r"|婴幼?儿|早产儿|青少年"
 )
 _ABOUT_CHILDREN = pattern(
     r"<(?:adults?|parents?|mothers?|fathers?|carers?|caregivers?|nurses|women|survivors|exclud[a-z]{1,3}|except)>"

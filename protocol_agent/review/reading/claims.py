@@ -8,19 +8,25 @@ from protocol_agent.domain.wording.statements import is_of_others, is_unsettled
 
 _REACH = 200  # characters either side, which keeps a long sentence cheap
 _NO = r"(?:<(?:no|not|without|never|nor|neither|cannot|ignoring|ignores?)>|n't)"
-_HAN_VERB = "(?:采用|使用|应用|进行|实施|设置|涉及|给予|施加|计算|估计|考虑|报告|申请|安排|增加|包括|包含|纳入|计划|属于|[设予做作用是含加])"
+_HAN_VERB = (
+    r"(?:采用|使用|应用|进行|实施|设置|涉及|给予|施加|计算|估计|考虑|报告|申请|安排|增加|包括|包含|纳入|计划|属于"
+    r"|[设予做作用是含加])"
+)
 _HAN_NO = "(?:[不无未没][有再需会能宜法应]?|并?非|难以|忽略)"
 _DENIED_HERE = pattern(rf"(?:{_NO}(?: [a-z]{{1,15}}){{0,3}} |<(?:non|un)-?|{_HAN_NO}{_HAN_VERB}{{0,2}}(?:任何)?~)$")
 _DENIED_EARLIER = pattern(
-    rf"{_NO}|<(?:rather than|instead of|unlike|impossible|lack of|absence of)>|{_HAN_NO}{_HAN_VERB}|[而并]非|无法|无需|没有"
+    rf"{_NO}|<(?:rather than|instead of|unlike|impossible|lack of|absence of)>|{_HAN_NO}{_HAN_VERB}|[而并]非|无法"
+    r"|无需|没有"
     r"|不[对由与按]|无[^,，]{1,12}[、或和及]$"
 )
 _DENIED_AFTER = pattern(
-    r"[a-z -]{0,25}<(?:(?:is|are|was|were|will|would|be) (?:not|unethical|impossible|inappropriate|rejected|ruled out)|cannot)>"
+    r"[a-z -]{0,25}<(?:(?:is|are|was|were|will|would|be) (?:not|unethical|impossible|inappropriate|rejected"
+    r"|ruled out)|cannot)>"
     r"|[a-z ]{0,15}:~(?:no|none|not|n/a)>|[^,，]{0,6}(?:不(?:可行|适用|适合|合适|现实|符合)|:~[无否不])"
 )
 _NOTHING = pattern(
-    r"\W{0,3}(?:none|no|nil|n/?a|not (?:applicable|needed|required|planned|done|used)|无|没有|暂无|不适用|不需要|无需|不涉及)\W{0,3}"
+    r"\W{0,3}(?:none|no|nil|n/?a|not (?:applicable|needed|required|planned|done|used)|无|没有|暂无|不适用|不需要"
+    r"|无需|不涉及)\W{0,3}"
 )
 _UNDECIDED = pattern(r"<(?:tb[dc]|to be (?:decided|determined|confirmed|defined))>|待定|待确[定认]|未确?定(?!期|义)")
 

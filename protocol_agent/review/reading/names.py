@@ -11,7 +11,8 @@ from protocol_agent.domain.wording.numbers import durations_in, same_length
 _LONGEST_NAME = 400
 _FILLER = pattern(
     r"<(?:changes? )?from baseline|<(?:the|an?|of|in|at|to|by|on|for|from|with|after|and|changes?|mean|levels?|use"
-    r"|status|exposure|incidence|incident|rates?)>|(?:相?较|与|自)基线(?:相比|时)?|变化[值量]?|发生率?|水平|情况|使用|暴露|[的第时后率]"
+    r"|status|exposure|incidence|incident|rates?)>|(?:相?较|与|自)基线(?:相比|时)?|变化[值量]?|发生率?|水平|情况"
+    r"|使用|暴露|[的第时后率]"
 )
 _TERM = re.compile(r"[a-z0-9α-ω]+|[一-鿿]+")
 

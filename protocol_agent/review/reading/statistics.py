@@ -19,12 +19,14 @@ _LEVEL = pattern(
     r"(?:<p(?:[- ]values?)?|p值)~(?:\x3c|≤|below|小于)~(0?\.\d{1,4})|<(\d(?:\.\d{1,2})?)% (?:significance )?level"
 )
 _METHODS = pattern(
-    r"(?P<means><t[- ]tests?>|<anc?ova>|<analysis of (?:co)?variance|(?<!ized )(?<!ised )(?<!log-)<linear (?:regression|mixed)"
+    r"(?P<means><t[- ]tests?>|<anc?ova>|<analysis of (?:co)?variance"
+    r"|(?<!ized )(?<!ised )(?<!log-)<linear (?:regression|mixed)"
     r"|<mmrm>|<mean difference|t~检验|方差分析|(?<!广义)线性(?:回归|混合)|均[数值]差)"
     r"|(?P<ranks><mann[- ]whitney|<wilcoxon|<kruskal|<spearman|秩和)"
     r"|(?P<shares><chi[- ]?squared?|χ|<fisher'?s? exact|<logistic|<mantel|<mcnemar|<(?:risk|odds) (?:difference|ratio)"
     r"|<clopper|<farrington|<proportions?>|卡方|确切概率|率差|比值比|比例(?!风险))"
-    r"|(?P<survival><log[- ]?rank|<cox>|<kaplan|<hazard ratio|<fine[- ](?:and )?gray|<restricted mean|生存(?:曲线|分析)|时序检验)"
+    r"|(?P<survival><log[- ]?rank|<cox>|<kaplan|<hazard ratio|<fine[- ](?:and )?gray|<restricted mean"
+    r"|生存(?:曲线|分析)|时序检验)"
     r"|(?P<counts><poisson|<negative binomial|<rate ratio|泊松|负二项)"
     r"|(?P<accuracy><specificity>|<roc>|特异[度性])"
 )

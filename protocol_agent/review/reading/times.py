@@ -16,7 +16,8 @@ _OTHER_ORIGIN = pattern(
 )
 _OPEN_ENDED = pattern(
     r"<(?:until|at least|minimum|median|then|further|another|additional|plus|thereafter|followed by|lifelong|annually"
-    r"|run-in|washout|periods?)>|\+|至少|不少于|中位|直[至到]|至(?:死亡|疾病|研究)|[之此其]后|再|终[身生]|以上|洗脱|每个?周期"
+    r"|run-in|washout|periods?)>|\+|至少|不少于|中位|直[至到]|至(?:死亡|疾病|研究)|[之此其]后|再|终[身生]|以上|洗脱"
+    r"|每个?周期"
 )
 _TREATED = pattern(r"<(?:treat|therapy)|治疗|给药|用药|干预")
 _REPEATS = pattern(r"(?:<every|<each|<per|每隔?)~$")

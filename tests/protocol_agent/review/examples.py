@@ -126,7 +126,7 @@ NON_INFERIORITY = {
     **size("noninferiority-means", margin=4, sd=10, better="lower", dropout=0.1),
     "study_design.framework": "non_inferiority",
     "analysis": Both(
-        "ANCOVA tests non-inferiority at one-sided alpha 0.025, by a two-sided 95% interval; superiority is tested next.",
+        "ANCOVA tests non-inferiority at one-sided alpha 0.025, by a two-sided 95% interval; then superiority.",
         "采用协方差分析检验非劣效，单侧α=0.025，报告双侧95%置信区间；成立后再检验优效性。",
     ),
     "margin_justification": Both(

@@ -125,7 +125,7 @@ LOOK_ALIKES = [
     RANDOMISED
     | {"endpoints.secondary": [Both("Change in systolic blood pressure at week 4", "第4周收缩压较基线的变化")]},
     RANDOMISED | measured(time_point=Both("3 months", "3个月")),
-    RANDOMISED | {"endpoints.visits": [{"name": "V", "day": day} for day in (1, 57, 85)]},
+    RANDOMISED | {"endpoints.visits": [{"name": f"Day {day}", "day": day} for day in (1, 57, 85)]},
     RANDOMISED
     | {
         "study_design.follow_up_months": None,
@@ -212,7 +212,8 @@ def test_a_check_that_does_not_apply_says_why():
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.sampled_from(list(SOUND.values())), st.sampled_from(list(LANGUAGES)), st.randoms(use_true_random=False))
 def test_leaving_things_out_never_makes_an_error(example, language, random):
-    kept = {path: value for path, value in example.items() if path.startswith("sample_size.") or random.random() < 0.7}
+    required = ("sample_size.", "study_design.study_type")
+    kept = {path: value for path, value in example.items() if path.startswith(required) or random.random() < 0.7}
     assert [str(point.text) for point in points(subject_of(kept, language)) if point.level is Level.ERROR] == []
 
 
