@@ -51,9 +51,20 @@ def _lines(*alternatives: str) -> str:
 
 
 # A negation reaches a verb only across words that can stand between the two: "stop asking and confirm" is a command.
-_PUT_OFF = r"{not_now}(?:,|(?:(?!chang|edit|\b(?:and|just|so|but)\b|直接|赶紧|赶快|就|了)[^.;!?,改]){0,20})"
-_ONLY_ASKING = r"^(?!.*{can_you}).*{asking}"
-_EDIT = r"change(?! (?:in|from|of|scores?|is|at|over|between)\b)|revise(?!d)|update|edit|modify|amend|fix|correct (?:the|that|my|it)|replace|swap|switch(?! (?:over )?to (?:{stage}|second-line|oral|rescue))|remove|delete|drop(?![- ]?outs?| in\b| of\b)|add(?!-on| on\b)|reword|rephrase|rewrite|redo|undo|revert|reopen|unlock|unconfirm|take (?:[a-z0-9-]{1,20} ){0,4}(?:out|off|back)|get rid of|scrap|strike|ditch|bump|tweak|demote|promote|downgrade|relax|loosen|tighten|recalculate|recompute|rerun|make (?:it|that|the)|(?:increase|decrease|reduce|raise|lower|extend|shorten|lengthen|widen|narrow|broaden|expand|adjust|move|cut|push|bring) (?:the|it|that|our|follow|power|alpha|drop|attrition|age|[a-z-]{1,20} (?:from|to|up|down) )"
+_PUT_OFF = r"{not_now}(?:,(?: [a-z ]{1,30}, )?|(?:(?!chang|edit|\b(?:and|just|so|but)\b|直接|赶紧|赶快|就|了)[^.;!?,改]){0,20})"
+_BOARD_VERB = r"(?:\b(?:confirm|generat|export|download|lock|sav|sync|finali[sz])[a-z]{0,5}|确认|生成|导出|下载|保存|同步|锁定|提交|定稿)"
+_PUT_OFF_AFTER = _BOARD_VERB + r"(?: (?:nothing|none)\b|[^,.;]{0,14}{can_wait})"
+_ONLY_ASKING = r"^(?!.*{can_you}|{please}{confirm}{this}{end}.{0,12}(?:next|now|下一|接下来)).*{asking}"
+_ASKING_ABOUT = r"{inquiring}(?:(?!\b(?:and|then|so)\b)[^,.;?]){0,40}"
+_ASKING_IF_IT_CAN = r"\b(?:can|will) you\b[^.;]{1,50}\b(?:or|automatically|at all|ever)\b[^.;]{0,30}\?"
+_ANY_EDIT = r"(?:\b(?:change|revise|edit|remove|delete|drop|switch|replace|swap|touch)\b|修?{change}|删|去掉)"
+_LEAVE_IT = (
+    r"(?:\b(?:don'?t|do not|let'?s not|no need to|rather not|never)(?: (?:want|need|wish) to)? "
+    r"(?<!\b(?:who|they|patients|that) do(?:n'?t| not) )"
+    r"|(?:不要|不用|不必|不想|不需要|无需|[先暂]不|勿|不(?=修?改)|(?<![分类性级区组])别)再?(?:[把将][^,.;]{1,20}?)?修?)"
+)
+_ONLY_LEAVING_IT = rf"^(?=.*?{_ANY_EDIT})(?!.*(?={_ANY_EDIT})(?<!{_LEAVE_IT}))"
+_EDIT = r"change(?! (?:in|from|of|scores?|is|at|over|between)\b)|revise(?!d)|update|edit|modify|amend|fix|correct (?:the|that|my|it)|replace|swap|switch(?! (?:over )?to (?:{stage}|second-line|oral|rescue))|remove|delete|drop(?![- ]?outs?| in\b| of\b)|add(?!-on| on\b| [^,.;]{1,40} to (?:standard|usual|background))|reword|rephrase|rewrite|redo|undo|revert|reopen|unlock|unconfirm|take (?:[a-z0-9-]{1,20} ){0,4}(?:out|off|back)|get rid of|scrap|strike|ditch|bump|tweak|demote|promote|downgrade|relax|loosen|tighten|recalculate|recompute|rerun|make (?:it|that|the)|(?:increase|decrease|reduce|raise|lower|extend|shorten|lengthen|widen|narrow|broaden|expand|adjust|move|cut|push|bring) (?:the|it|that|our|follow|power|alpha|drop|attrition|age|[a-z-]{1,20} (?:from|to|up|down) )"
 
 BUILT_IN_RULES = (
     IntentRule(
@@ -75,13 +86,16 @@ BUILT_IN_RULES = (
             r"(?:\b(?:(?:re-?)?generate|export|download|(?:spit|print|churn) out)\b[^,.;?]{0,25}|(?:生成|导出|下载)[^,.;?]{0,10}){document}",
             r"{command}(?:re-?)?(?:export|download|generate)\b(?! (?:[a-z]{1,12} ){0,2}(?:data|records|random|allocation|sequence|list|codes?|evidence|hypothes|ideas?|examples?|options|suggestions|from|of)\w*)|\b(?:run|do|start|redo|hit|trigger) (?:the|an|another) export|\b(?:export|download|word file|docx|pdf) (?:again|please|pls|now)\b",
             r"{document}[^,.;?]{0,10}(?:生成|导出|下载|[做写弄整搞打导拼理]出来|出一[份版下]|来一[份版])|{command}(?:重新)?(?:导|生成|导出|下载)(?:一?[次遍下份版]|出来|给我|看看|试试)|{command}成[文稿]|{command}出[个份]?[稿文]",
-            r"{command}(?:compile|assemble|put|turn|make|pull)\b[^,.;?]{0,25}\bsomething\b|{command}(?:give|send|get|email|hand) (?:me|us) [^,.;?]{0,25}\b(?:draft|copy|printable|to (?:print|send|submit))|\b(?:i|we) (?:just )?(?:need|want) (?:it|this|everything|something)\b[^,.;?]{0,20}{document}",
+            r"{command}(?:compile|assemble|put|turn|make|pull)\b[^,.;?]{0,25}\bsomething\b|\bgive me something\b[^,.;?]{0,20}\b(?:send|hand|submit|print)\b|{command}(?:give|send|get|email|hand) (?:me|us) [^,.;?]{0,25}\b(?:draft|copy|printable|to (?:print|send|submit))|\b(?:i|we) (?:just )?(?:need|want) (?:it|this|everything|something)\b[^,.;?]{0,20}{document}",
             r"{document}[^?]{0,60}{command}(?:(?:create|produce|make|write|build|draft|send) (?:it|one)\b|(?:出|写|弄)一[份版]|写出来)",
         ),
         unless=_lines(
             _PUT_OFF + "(?:generat|export|download|writ|draft|creat|produc|生成|导出|下载|写|出方案|出文档)",
             r"\bgenerate (?:the |an? )?(?:random|allocation)|生成[^,.;]{0,3}(?:随机|序列|分组)|(?:导出|下载)(?:的|不了|失败|数据|病[历例])|(?:数据|病历|系统)[^,.;]{0,4}导出",
             r"{later}|\bmake sure\b|写[错得的]|[里中][^,.;]{0,4}写|写[进到入]|生成(?:的|后|之|以后)|\bin the protocol\b|\bprotocol (?:says|states|requires|will|would|involves)\b",
+            _PUT_OFF_AFTER,
+            _ASKING_ABOUT + "(?:{produce})",
+            _ASKING_IF_IT_CAN,
             r"^(?!.*(?:{can_you}|(?:can|could|may) (?:i|we) (?:have|get|see) |\bsee what|看看.{0,8}长什么样)).*{asking}",
             r"\b(?:never|first time|new to)\b|第一次|没写过|新手",
         ),
@@ -91,15 +105,15 @@ BUILT_IN_RULES = (
         intent=Intent.CONFIRM_SYNC,
         priority=20,
         pattern=_lines(
-            r"^(?=.*?{confirm}).*?{command}{confirm}{this}(?:无误|通过|完毕|完成|掉|上去?|过去|起来|下来|好)?(?:{end}|吗|(?: for (?:me|us)| please| now){0,2}\?| (?:and|so|then|but|before|as)\b|并|然后|进入|继续|{confirm})",
-            r"^(?=.*?{confirm}).*?{start}{please}[把将]?{this}(?: is| are| looks? (?:good|fine|right)| can be)? ?{please}{confirm}{this}(?:掉|上去?|过去)?{end}",
-            r"(?:没(?:啥|什么)?(?:问题|意见|毛病)|可以|无误|挺好的?|不错|就这样|就按这个|ok|不用改|不改|同意|满意|看过|核对过)了?{please}{confirm}",
+            r"^(?=.*?{confirm}).*?{command}{confirm}{this}(?:无误|通过|完毕|完成|掉|上去?|过去|起来|下来|好)?(?:{end}|吗| (?:is|are) (?:correct|right|fine)|(?: for (?:me|us)| please| now){0,2}\?| (?:and|so|then|but|before|as)\b|并|然后|进入|继续|{confirm})",
+            r"^(?=.*?{confirm}).*?{start}{please}[把将]?{this}(?: is| are| looks? (?:good|fine|right)| can be)? ?{please}{confirm}{this}(?:无误|通过|完毕|掉|上去?|过去)?{end}",
+            r"(?:没(?:啥|什么)?(?:问题|意见|毛病)|可以|无误|挺好的?|不错|就这样|就按这个|ok|不用改|不改|同意|满意|看过|核对过|整理一?下)了?{please}{confirm}|\b(?:nothing to (?:add|change)|no changes?|want it) {confirm}{this}{end}|^{please}(?:同意|认可|通过|agreed)[,.!]{please}(?:进入?|到|move on|next)",
             r"就(?:这么|这样|按这个|按这样|照这个|按这版|用这版|这版)(?:定|来|办|存)|{start}{please}{this}(?:就这样|就?定了|通过|过了|就这么着|就这么定){end}",
-            r"\b(?:mark|tick|call|consider) [^,.;?]{0,30}\b(?:done|complete|completed|final|confirmed|off|settled)\b|\b(?:lock|sign|close|check) (?:it|this|that|them|these)(?: [a-z]{1,10})? (?:in|down|off|out)\b|\b(?:close|complete|finish|wrap up|keep|go with) (?:out |off )?(?:this|that|the current) (?:stage|section|step|version|wording){end}|\b(?:record|file|log|bank) (?:it|that|this){end}|\bmake (?:it|this|that) (?:final|official)",
+            r"\b(?:mark|tick|call|consider) [^,.;?]{0,30}\b(?:done|complete|completed|final|confirmed|off|settled)\b|\b(?:lock|sign|close|check) (?:it|this|that|them|these)(?: [a-z]{1,10})? (?:in|down|off|out)\b|\bwrap th(?:is|e) (?:stage|section) up\b|\b(?:close|complete|finish|wrap up|keep|go with) (?:out |off )?(?:this|that|the current) (?:stage|section|step|version|wording){end}|\b(?:record|file|log|bank) (?:it|that|this){end}|\bmake (?:it|this|that) (?:final|official)|\blet'?s go with (?:it|that|this){end}$",
             r"^{please}(?:lgtm|(?:looks?|sounds?|all) (?:good|great|right|correct|fine)(?: to me)?|good to go|没问题)[.! ]?$",
             r"\b(?:put|add|write|push|record|send|store|move|copy|post|pop|stick|get|log|file|enter|pin)\b{this} (?:up )?(?:on|to|onto|in|into) (?:the )?board\b|\bupdate the board(?: with (?:this|that|these|it))?{end}|\bgo(?:es)? (?:on|onto) the board|\bput (?:it|this|that) up{end}",
-            r"(?:更新|写|填|记录?|放|存|录|推送?|加|传|挂|贴|同.)[到进入上至]{this}(?:看板|面板|右[侧边])|[往在]看板[上里]?[存写放记填]|(?:标记?|设置?|置|算)[为成作]?已?(?:确认|完成)(?:{end})|(?:更新一?下?|上)看板{end}",
-            r"{start}{please}{this}(?:'s| is| are) (?:all )?(?:final|approved|good to go|signed off){end}|{start}{please}(?:确定|存一?下|存了|存上|存吧|记下来|记上|记录下来|定了|拍板|锁了|锁上|存|锁){end}(?:$|{please}(?:进入?|到)?下一)",
+            r"(?:更新|写|填|记录?|放|存|录|推送?|加|传|挂|贴|同.)[到进入上至]{this}(?:看板|面板|右[侧边])|[往在]看板[上里]?[存写放记填]|(?:标记?|设置?|置|算)[为成作]?已?(?:确认|完成)(?:{end})|(?:更新一?下?|上)看板{end}|(?:同步|保存)[到进至]方案[里中]?{end}",
+            r"{start}{please}{this}(?:'s| is| are) (?:all )?(?:final|approved|good to go|signed off){end}|{start}{please}(?:确定|存一?下|存了|存上|存吧|记下来|记上|记录下来|定了|拍板|锁了|锁上|存|锁){end}(?:$|{please}(?:进入?|到)?下一)|(?:ok|可以|行|没问题)了?[存锁定][了吧]{end}",
             r"{command}(?:confirm|save|sync|lock|approve|finali[sz]e|commit|store|freeze) (?:it|this|these|those|them|what|everything|the (?:current|above|lot)|my answers?)\b(?! (?:is|was|with|by|for later))",
             r"(?:确认|保存|同步|锁定|敲定|定稿|定下来|存[上好下档起]|存一下|存了)(?<!(?:病理|影像学?|检查|经|复核|独立|培养|冷冻|低温|冰箱|℃|°c|密封|信封|标本|样本|血清|资料|需|未|已经?|待|由|中心|专人|诊断|医[生师])[^,.;]{0,8})(?:一?下|来|掉|好|上|起来|了再说[^,.;]{0,4})?{end}",
             r"{command}{confirm}[^,.;?]{0,25}(?:{stage}|\b(?:stage|section|board|wording|numbers)\b|看板|阶段)(?:{end}| (?:and|as|then|so|now)\b|\?)",
@@ -107,6 +121,9 @@ BUILT_IN_RULES = (
         unless=_lines(
             _PUT_OFF + "(?:confirm|lock|sav|sync|finali|stor|commit|approv|submit|board|确认|存|同步|锁|提交|定|看板)",
             r"{later}|确认一?下[,:].{4}|\b(?:to|just) confirm[,:]|[跟和向找][^,.;]{1,8}确认|\bconfirm (?:it |this |that )?with\b",
+            _PUT_OFF_AFTER,
+            _ASKING_ABOUT + "{confirm}",
+            _ASKING_IF_IT_CAN,
             _ONLY_ASKING,
             r"\b(?:we|i|already) (?:confirmed|saved|locked|approved)\b|确认[过的]|\b(?:change|replace|swap)\b(?<!\b(?:to|no) change)|(?:{change})[成为]",
         ),
@@ -117,17 +134,17 @@ BUILT_IN_RULES = (
         priority=30,
         pattern=_lines(
             r"\bwhat(?:'?s| is| are| comes| happens)? (?:the |my |our )?(?:next|now|then|left|remain(?:s|ing)|first step|after th)|\b(?:now|then) what\b|{start}{please}next(?: steps?)?(?:\?|{end})|\bwhere (?:to|next|now)(?:\?|{end})",
-            r"\b(?:what|whats|which|where|anything|something|any|am i|are we)\b[^,.;?]{0,40}\b(?:missing(?! (?:data|values?|at random|outcome))|left(?! vent| atri| main)|incomplete|outstanding|unfinished|unconfirmed|remaining|lacking|blank|empty|gaps?|holes?|next|pending|blocking|holding|stopping|overlooked|forgotten|still (?:needs?|have to|open|required|to))\b",
+            r"\b(?:what|whats|which|where|anything|something|any|am i|are we)\b[^,.;?]{0,40}\b(?:missing(?! (?:data|values?|at random|outcome))|left(?! vent| atri| main)|incomplete|outstanding|unfinished|unconfirmed|remaining|lacking|blank|empty|gaps?|holes?|next|pending|blocking|holding|stopping|overlooked|forgotten|needs to be done|still (?:needs?|have to|open|required|to|waiting))\b",
             r"\bwhat (?:else|more|other (?:info|detail))|\banything else\b[^.]{0,40}(?:\?|need)|\bwhat (?:info[a-z]* |details )?(?:do )?you (?:still )?(?:need|want)\b|\bneed (?:anything |more )?from me\b",
             r"\b(?:what|which|where)\b[^,.;?]{0,25}\b(?:i|we|im|i'm|me)\b[^,.;?]{0,18}\b(?:do|doing|get done|work(?:ing)? on|tackle|fill(?: in| out)?|focus(?:ing)? on|provide|give you|tell you|put|type|enter|finish|complete|sort out|go)(?:{end}|\?| now| first| here| today| at this| in this| for this| to (?:finish|complete|move|get)| before| after)",
             r"\b(?:where|how) (?:(?:do|should|can|shall|would) (?:i|we)|to|(?:i|we) should) (?:even )?(?:start|begin|get started|get going|proceed|continue|go from|move (?:on|forward)|pick up)",
             r"\bwhere (?:are we|am i|we are|(?:do |does )?(?:we|i|things|it) stands?|were we|was i|(?:did|had|have) (?:we|i) (?:leave|get|got|stop)|we (?:left|got))\b|\bhow (?:far|close|complete|much)\b[^,.;?]{0,16}\b(?:are we|am i|have (?:we|i) (?:got|done|come)|along|protocol|to do|to go|board|left|done|longer)\b|\bhow (?:are we|am i) (?:doing|getting on)",
             r"\b(?:i'?m|i am|we'?re|feel|totally|completely|bit) (?:a bit |a little |totally |completely |kind of |so )?(?:stuck|lost(?! to))\b|\b(?:guide|walk|lead|take) (?:me|us)\b(?! through (?:how|what|why)| to| back)|\bpoint me\b|\b(?:help me|need help) (?:get |getting )?(?:start|begin)|\bgive me (?:some )?(?:direction|guidance)|\bto-?do\b|\byou (?:lead|drive|ask)\b|\bask me (?:what|the|q)|{start}help(?: me| please| pls)?[.!?]*$",
-            r"\b(?:know|sure|idea|me) what to do\b|\b(?:my|our|the|current|overall|show|check) (?:progress|status)\b(?! of (?!the board|the protocol|my|our))|\b(?:progress|status) (?:check|update|report|so far|of the board)|\bmiss(?:ed|ing)? (?:anything|something)|^{please}(?:help|help me|status|progress)(?:\?|{end})|\b(?:recap|catch me up)\b",
+            r"\b(?:know|sure|idea|me) what to (?:do|say|write|put|type)\b|\bwhere things (?:are|stand)|\b(?:my|our|the|current|overall|show|check) (?:progress|status)\b(?! of (?!the board|the protocol|my|our))|\b(?:progress|status) (?:check|update|report|so far|of the board)|\bmiss(?:ed|ing)? (?:anything|something)|^{please}(?:help|help me|status|progress)(?:\?|{end})|\b(?:recap|catch me up)\b",
             r"\b(?:are we|am i|is it|is this|is everything|is the (?:board|protocol)|is this (?:stage|section)) (?:nearly |almost |all |about |close to )?(?:there|done|complete|covered|filled|finished|ready|good to)\b|\bwhat have (?:we|i) (?:got|covered|done)|\bwhat(?:'s| is) (?:still )?(?:needed|required)(?: here| now| from| to (?:fin|com|con)|\?|$)|\b(?:next|first) (?:step|move|thing)s?\b[^.]{0,30}\?",
             r"\b(?:which|what|how many) (?:more |other |of the )?(?:part|stage|section|step|bit|box|field|card)(?:e?s)?\b|\bhaven'?t (?:i|we) (?:done|filled|covered|given)|\b(?:have|got) enough (?:to|for) (?:move|go|gen|conf|the protocol)|\b(?:can|should) (?:i|we) move on|{stage}[^.;?]{0,20}\b(?:first|next)(?:\?| or\b)|\bwhat order\b",
             r"(?:下一步|下步|第一步|接下来|接着|然后|后面|下面|现在|之后|往下)[^,.;?]{0,8}(?:[做干填聊弄搞写谈][点些]?(?:什么|啥|嘛|哪)|怎么(?:办|做|走|弄|搞|继续|推进)|咋|是(?:什么|啥)|[该到去]哪)|(?:下一步|接下来|然后|下面|后面)(?:呢|\?)|^{please}下一步{end}",
-            r"(?<![准方误偏相])[缺差漏剩][了些点下着少]{0,2}(?:什么|啥|哪|多少|几)|还少|[还有][^,.;?]{0,3}(?:什么|啥|哪)[^,.;?]{0,8}(?:没|未|补|填|完善|空|缺)|哪[^,.;?]{0,10}(?:没(?!有?做过)|未|空|不完整|不全|要补|完善|薄弱)|遗漏|漏掉的|缺的|缺项|漏项|落下",
+            r"(?<![准方误偏相])[缺差漏剩][了些点下着少]{0,2}(?:什么|啥|哪|多少|几)|还少|[还有][^,.;?]{0,3}(?:什么|啥|哪)[^,.;?]{0,8}(?:没|未|补|填|完善|空|缺(?![点陷]))|哪[^,.;?]{0,10}(?:没(?!有?做过)|未|空|不完整|不全|要补|完善|薄弱)|遗漏|漏掉的|缺的|缺项|漏项|落下",
             r"(?:还|需要我|要我|我该|我得|我要)[^,.;?]{0,4}(?:补充?|提供|填写?|完善|做|干|说|告诉你|准备)[些点]?(?:什么|啥|哪)|还(?:需要|要)(?:什么|啥|哪些)|先[做填弄聊搞定写干从](?:什么|啥|哪)|先[^,.;?]{1,10}还是先|(?:这一?步|这里|这块|阶段)[^,.;?]{0,4}[填做写干][些点]?(?:什么|啥|哪)",
             r"从(?:哪|何|什么地方)[^,.;?]{0,5}(?:开始|入手|下手|着手|说起|做起|继续)|(?:怎么|如何|咋)(?:开始|开头|下手|入手|继续|推进|往下)|无从下手|没有?(?:头绪|思路)|卡住|卡在|一头雾水|[有好]点?[懵蒙]|迷茫",
             r"进度|进展(?:如何|怎|咋|到)|到哪[一儿里]?(?:步|个阶段|了)|在哪一?(?:步|个阶段)|到第几|完成(?:了?多少|度|了?百分|了?几|情况|得怎)|(?:引导|指导|带着?|指引|领着)一?下?我|指[个条][方路明]|不知道[^,.;?]{0,4}(?:[做干填写说](?:什么|啥)|怎么办)|教教我|带带我|你(?:来)?问我|听你(?:的)?安排|你来带",
@@ -145,10 +162,12 @@ BUILT_IN_RULES = (
         pattern=_lines(
             _PUT_OFF
             + r"(?:\b(?:confirm|generat|export|lock|sav|sync|finali[sz])(?:e|ing)?\b|\bthe (?:document|protocol|word)\b|确认(?!诊断)|生成(?!随机)|导出|保存|同步(?!放|化)|锁定|提交|定稿|出方案|出文档|看板|\bboard\b|[存锁定]{end})",
+            _PUT_OFF_AFTER,
+            _ONLY_LEAVING_IT,
             r"{later}[^.;]{0,6}(?:确认|生成|导出|同步)|\b(?:confirm|generate|export)\b[^.;]{0,25}\b(?:later|tomorrow|afterwards)\b",
             r"{start}{please}(?:hold on|hang on|wait|not yet|not now|(?:one|a|give me a) (?:sec|second|moment|minute|min)|let me (?:think|check|ask)|bear with|等等|等一?下|等会|稍等|再?想想|让我再?想|先?不急)(?:[^,.;]{0,10}[.!]?$|,[^\d]{0,30}$)",
         ),
-        unless=r"(?<!再|要|想|得|需)(?:{change})[成为]|\bchange [^,.;]{1,40} to\b|\b(?:wrong|meant|instead|should be)\b|错|不对",
+        unless=rf"(?<!再|要|想|得|需|{_LEAVE_IT})(?:{{change}})[成为]|(?<!{_LEAVE_IT})\bchange [^,.;]{{1,40}} to\b|\b(?:wrong|meant|instead|should be)\b|错|不对",
     ),
     IntentRule(
         name="revise",
@@ -158,19 +177,21 @@ BUILT_IN_RULES = (
             rf"{{command}}(?:also |should |must |will |'ll |(?:need|have|want|wants us|decided|going|had|got) to |better |maybe |probably |(?:can|could) we ){{0,2}}(?:{_EDIT})\b",
             r"\b(?:scratch that|correction(?<=(?:^|\b(?:an?|one|small|quick|minor) )correction)|i meant?\b|my (?:mistake|bad)|misspoke|mistyped|misread|changed (?:my|our) minds?|change of plan|second thoughts?|on reflection|i was wrong|typo|forgot (?:to|one|about|an?)|one more thing|go back and|after all|i (?:said|told you)|should (?:be|have been|read|say) [^.;]{1,40}\bnot\b|should (?:have been|read|say)|(?<!would )needs? (?:to be )?(?:chang|updat|correct|revis|edit|fix|amend|reword))",
             r"\b(?:is|was|are|that's|got (?:it|that)) (?:wrong|incorrect|not right|a mistake|out of date)\b|\binstead(?:{end})|{start}also (?:include|exclude)\b|\bany ?more\b|\b(?:the )?other way (?:a)?round|\bback to (?:the |our |my )?(?:original|old|previous|earlier|first|what)|\bso (?:the |our )?[a-z -]{1,20} (?:becomes|is now|changes)\b|\b(?:is|are|it's) now\b[^.;]{1,30}\bnot\b|\bnot what i\b|\byou(?:'ve| have)? (?:wrote|written|put|got|recorded|mis[a-z]{3,10})\b|\b(?:was|were) (?:meant|supposed) to (?:be|say)|\bturns out\b|\b(?:has|have|needs?) to (?:become|change|go(?: up| down|{end})|come (?:out|off|down))",
-            r"^(?:actually|no,|no no|no wait|wait,|sorry,?(?=.*(?:\d|\bnot\b|should))|oops|oh and\b|oh,? also)(?! (?:thanks|thank you|i don't (?:know|understand|follow)))[^?]{8}",
+            r"^(?:actually|no,(?! there| we (?:have no|don))|no no|no wait|wait,|sorry\b(?! to| for),?(?=.*(?:\d|\bnot\b|should))|oops|oh and\b|oh,? also)(?! (?:thanks|thank you|i don't (?:know|understand|follow)))[^?]{8}",
             r"\b(?:let'?s|go with|use|prefer|rather|it'?s|make)\b[^.;]{1,50}\b(?:rather than|instead of)\b|\bactually{end}|\bno longer\b|\b(?:we|i) (?:should|need to|want to|'d like to) also\b|\b(?:should|needs? to|has to) be \d[^,.;]{0,12}{end}|\d[^,.;]{0,12},? not \d|^not [^,.;]{1,25}, |\binstead of (?:the )?\d",
-            r"\b(?:we(?:'ve| have|'re| are)?|i(?:'ve| have|'m)?) (?:decided to |now )?(?:chang|switch|revis|dropp?|remov)(?:e|ed|ing)?\b|\b(?:earlier|before|previously) i (?:said|wrote|gave)|\bi (?:gave|told|said|mentioned|entered|typed|put)\b[^,.;]{0,20}\b(?:earlier|before|above|previously)|\b(?:had|have|decided|need) to (?:drop|remove|change|switch|replace|revise|amend)\b|\bbe (?:changed|switched|replaced|updated|amended|corrected|reworded)\b|^(?:it|that)(?: isn'?t|'s not| is not) [^,.;]{1,25}, |\boutdated\b|\b(?:forget|ignore|disregard) (?:what|the|that|my|about)\b|\b(?:also add|add that|to add:)|\b(?:board|card|it) (?:still )?(?:says|shows|has|lists)\b[^.;]{1,40}\bbut\b|\b(?:wants|asked|told) (?:us |me )?(?:to (?:change|drop|add|remove|switch)|[^,.;]{1,30}(?:changed|dropped|removed|added))",
+            r"\b(?:we(?:'ve| have|'re| are)?|i(?:'ve| have|'m)?) (?:decided to |now )?(?:chang|switch|revis|dropp?|remov)(?:e|ed|ing)?\b|\b(?:earlier|before|previously) i (?:said|wrote|gave)|\bi (?:gave|told|said|mentioned|entered|typed|put)\b[^,.;]{0,20}\b(?:earlier|before|above|previously)|\b(?:had|have|decided|need) to (?:drop|remove|change|switch|replace|revise|amend)\b|\bdecided against\b|\bwants? [^,.;]{1,40} (?:now|instead){end}|\bshould be (?:a (?:bit|little) )?(?:longer|shorter|higher|lower|wider|narrower|stricter)\b(?! than| in)|\bbe (?:changed|switched|replaced|updated|amended|corrected|reworded)\b|^(?:it|that)(?: isn'?t|'s not| is not) [^,.;]{1,25}, |\b(?:isn'?t|is not) [^,.;]{1,25}, it(?:'?s| is| should)\b|\boutdated\b|\b(?:forget|ignore|disregard) (?:what|the|that|my|about)\b|\b(?:also add|add that|to add:)|\b(?:board|card|it) (?:still )?(?:says|shows|has|lists)\b[^.;]{1,40}\bbut\b|\b(?:wants|asked|told) (?:us |me )?(?:to (?:change|drop|add|remove|switch)|[^,.;]{1,30}(?:changed|dropped|removed|added))",
             r"(?:{change})(?:成|为|到|用|做|回|掉|一下|下|一改|个)|(?:修改|更改|改改|更正|纠正|变更|重写|重算|重来|重新[写填定选算]|撤[回销掉]|收回|推翻|作废|不算数|当我没说|纠个?错)|(?=[改换]){change}(?<![可易难能]改)|对调|互换|调换|重新(?:表述|描述|措辞|估|计算|考虑|说)|[把将][^,.;]{1,25}(?:{change}|[去删撤拿加]了|[提降调][高低到至成]|延长|缩短|放宽|收紧|扩大|缩小|增加|减少|加[上进到入]|[挪移降升][到为成])",
             r"删[掉除去了]|去掉|拿掉|划掉|砍掉|不要了|取消|补充(?:一[下点个条句]|[下个:,])|(?<!基础上)再(?:加|补|增加|添)|(?<!基础上再?)[加补]上|[加补]一?[个条项]|(?:增加|新增|添加|追加)一[个条项]|还要加|忘了?[说加提写]|漏[了写说]",
-            r"[说写记填弄搞打敲看算输]错|[写说弄搞]反|口误|笔误|改主意|有误|不太?(?:对|准确)[,.!]|{start}不对|(?<!是)不是[^.;]{1,20}(?:而是|,是|应该是)|(?:应该|其实)是[^.;]{1,20}不是|我(?:的意思|说的)是|(?:放宽|收紧|延长|缩短|[上下]调|调[高低]?|扩大|缩小|限放|压缩|拉长)[到至为成]|(?:放宽|收紧|延长|缩短|调[高低大小]|[提降]高?低?)一[点些下]|^(?:其实)?不是[^,.;]{1,12},|[给估算写定报][高低大小多少]了|太[高低大小长短宽窄严少多]了?,[^,.;]{0,4}[延缩提降加减放按用]|[从由][^,.;]{1,12}(?:变[为成]|[加减增]到)|(?:算了|想了|想想|考虑了|商量|讨论)[^.;]{0,8}还是",
+            r"[说写记填弄搞打敲看算输]错|[写说弄搞]反|口误|笔误|改主意|有误|不太?(?:对|准确)[,.!]|{start}不对|(?<!是)不是[^.;]{1,20}(?:而是|,是|应该是)|是[^.;]{1,20}不是(?<!是不是)|^(?:等等|等一?下|抱歉|不好意思|哦不)[^.;]{0,14}应(?:该是|为)|[得要]再[严松宽长短高低]|我(?:的意思|说的)是|(?:放宽|收紧|延长|缩短|[上下]调|调[高低]?|扩大|缩小|限放|压缩|拉长)[到至为成]|(?:放宽|收紧|延长|缩短|调[高低大小]|[提降]高?低?)一[点些下]|^(?:其实)?不是[^,.;]{1,12},|[给估算写定报][高低大小多少]了|太[高低大小长短宽窄严少多]了?,[^,.;]{0,4}[延缩提降加减放按用]|[从由][^,.;]{1,12}(?:变[为成]|[加减增]到)|(?:算了|想了|想想|考虑了|商量|讨论)[^.;]{0,8}还是",
             r"(?:提高|降低|增加|减少|[提降升加减缩])[到至]\d[^,.;]{0,8}[吧,]|\d[^,.;]{0,6}太[高低大小长短宽窄严少多乐保][^.;]{0,12}\d|[挪移降升][到为成][^,.;]{0,4}(?:次要|主要)|(?:也|一并)(?:加|算|放|排除|纳入)[进上掉]|少[写说]了|\btoo (?:high|low|long|short|narrow|broad|wide|strict|optimistic|small|big)\b[^?]{0,30}\b(?:use|make|go|say|try|set)\b|\bshould(?:n't| not)? (?:really |actually )?(?:be (?:a |the )?(?:primary|secondary|there|removed|dropped)|have (?:said|written))|\b(?:retract|withdraw|take back) (?:that|what|my)|\bset (?:the )?[a-z -]{1,20} (?:back )?to \d",
-            r"{start}(?:那|我们|我看|要不)?还是(?:[^,.;]{1,20}吧|[以用按做选定看])|(?<!是)不是[^,.;]{1,12}是|(?<![病患][人者]就|分|性|级)[不别]再?(?:做(?!了)|用|要|看|设|限|搞|收|纳入|算|分层)[^,.;]{0,10}了{end}|{start}(?:另外|对了|哦对|还有),?[^,.;]{0,8}(?:还要|也要|再|加|也算|也得)|[里中]再?加|(?:刚才|之前|前面|刚刚|原来|上面)[^,.;]{0,14}(?:不算|作废|不准|不太?对|错|不行|不合适|做不了|太[高低大小长短宽窄严乐保])",
+            r"(?:\b(?:power|alpha|drop-?out|attrition|follow-?up|sample size|margin|age limit)\b|把握度|效能|α|脱落率|随访(?:时间|期)?|样本量|界值) ?(?:from |[从由])[\d.一二两三六半][^,;]{0,10}(?: to |[到至成])[\d.一二两三六半]",
+            r"{start}(?:那|我们|我看|要不)?还是(?:[^,.;]{1,20}吧|[以用按做选定看])|(?<![是算用选做][^,.;]{1,12})还是[^,.;]{1,12}吧|(?<!是)不是[^,.;]{1,12}是|(?<![病患][人者]就|分|性|级)[不别]再?(?:做(?!了)|用|要|看|设|限|搞|收|纳入|算|分层)[^,.;]{0,10}了{end}|{start}(?:另外|对了|哦对|还有),?[^,.;]{0,8}(?:还要|也要|再|加|也算|也得)|[里中]再?加|(?:刚才|之前|前面|刚刚|原来|上面)[^,.;]{0,14}(?:不算|作废|不准|不太?对|错|不行|不合适|做不了|太[高低大小长短宽窄严乐保])",
         ),
         unless=_lines(
             r"^(?!.*(?:{can_you}|\b(?:can|could) (?:we |the [^,.;?]{1,30} be [a-z]{3,10}ed to )|(?:能不能|可以|能否)(?:{change})[成为到])).*{asking}",
-            r"(?:不用|不要|不必|不需要|无需|别)再?(?:修?改|调整|换)|\b(?:don'?t|do not|no need to) (?:change|revise|edit)",
-            r"\b(?:who|whose|if they|when they)\b[^,.;]{0,25}\b(?:no longer|any ?more)\b|(?:{change})[^,.;]{0,15}的(?:患者|病人|比例|发生率|时间|次数)|(?:{change})[^,.;]{0,4}率",
+            _ASKING_ABOUT + _ANY_EDIT,
+            _ONLY_LEAVING_IT,
+            r"\b(?:who|whose|if they|when they)\b[^,.;]{0,25}\b(?:no longer|any ?more)\b|(?:{change})[^,.;]{0,15}的(?:患者|病人|比例|发生率|时间|次数)|(?:{change})(?![成为到用看])[^,.;]{0,2}率",
         ),
     ),
     IntentRule(
@@ -184,7 +205,7 @@ BUILT_IN_RULES = (
         ),
         unless=_lines(
             r"{asking}[^,.;?]*[.?!]?$|^(?!does |can (?!i |we |you )).*\?|\b(?:explain|underst[ao]|difference between)|讲讲|解释|区别",
-            r"\b(?:nobody|no one|only|(?:no|few|previous|existing|prior|published|earlier) (?:[a-z]{1,15} )?(?:stud|trial|rct|cohort))[^,.;]{0,40}{design_fact}(?!.*{design_fact})",
+            r"\b(?:nobody|no one|only|(?:no|few|previous|existing|prior|published|earlier) (?=(?:[a-z]{1,15} )?(?:stud|trial|rct|cohort)))[^,.;]{0,40}{design_fact}(?!.*{design_fact})",
             r"(?:没人做|没有|既往|已有|文献|只有|都是|多为|缺乏|缺少)[^,.;]{0,16}{design_fact}(?![^,.;]*[,.;].*{design_fact})",
             r"^(?!.*(?:{endpoint_fact}|{size_fact})).*(?:\bstratif|\bminimi[sz]ation|分层)",
         ),
@@ -201,7 +222,7 @@ BUILT_IN_RULES = (
             r"对[^,.;?]{1,25}(?:有没有|有无|有何|有什么|有)(?:影响|效|作用|用)|有多大(?:作用|影响|效果)|有(?:没有|无|什么|啥)(?:关系|关联)|(?:危险|影响)因素(?:有哪些|是什么)",
             r"\b(?:wonder(?:ing|ed)?|curious|know|find out|understand) (?:whether|if|why)\b.*{condition}|想(?:知道|弄清|搞清|弄明白|搞明白).*{condition}|{condition}.*想(?:知道|弄清|搞清|弄明白|搞明白|找)|\bwhy (?:do )?some (?:of )?(?:my|our|patients)\b|为(?:什么|啥)有[些的]",
         ),
-        unless=r"\b(?:you|pico|sample size|bias|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏倚|盲法|这个(?:问题|题目|选题|课题)|{endpoint_fact}|{size_fact}",
+        unless=r"\b(?:you|pico|sample size|bias|confounding|case-control|blinding|randomi[sz]ation|my (?:question|study|topic)|this (?:question|topic))\b|\b(?:can|do|should) (?:i|we)\b|你|样本量|偏[倚差]|混杂|盲法|这个(?:问题|题目|选题|课题)|{endpoint_fact}|{size_fact}",
     ),
     IntentRule(
         name="question",
@@ -209,7 +230,7 @@ BUILT_IN_RULES = (
         priority=70,
         pattern=_lines(
             r"{asking}",
-            r"{start}{please}(?:explain|tell me|describe|define (?:an?|the term)|clarify|remind me|give me (?:an? |some )?(?:example|idea)|suggest|recommend|help me understand|teach me|talk me through|eli5)\b",
+            r"{start}{please}(?:explain|tell me|show me how|describe|define (?:an?|the term)|clarify|remind me|give me (?:an? |some )?(?:example|idea)|suggest|recommend|help me understand|teach me|talk me through|eli5)\b",
             r"\b(?:don'?t|do not|never|can'?t|didn'?t) (?:really |quite |fully )?(?:underst[ao]|get (?:why|what|how|it|the d)|follow(?![- ]up| them))|\b(?:not sure|wonder(?:ing)?|curious|no idea|no clue|unclear) (?:what|how|why|if|whether|about)\b|\bdifference between\b[^\d]{0,60}$",
             r"解释|讲讲|讲一?下|介绍一?下|科普|举[^,.;]{0,8}例|不太?(?:懂|明白|理解)|没太?[看听搞弄]?(?:懂|明白|清楚)|的区别|推荐[一几]|给[点个些]建议",
             r"\b(?:never (?:heard|come across)|pros and cons|rule of thumb|any (?:tips|advice|thoughts|suggestions|ideas)|your (?:opinion|view|thoughts|take)|confus(?:ed|ing|es)|question about|quick (?:question|q)|just curious|out of (?:interest|curiosity))\b",
@@ -227,7 +248,7 @@ BUILT_IN_RULES = (
             r"^(?:ok(?:ay)?|great|好的?|嗯{1,3}|哦{1,3}|hm{1,4})[.!~ ]{0,3}$",
             r"\b(?:thanks|thank you|lifesaver|appreciate|you(?:'re| are) (?:right|great|the best|good|better)|be right back|brb|i'?m back|back (?:now|in a|later|soon|from)|(?:talk|continue|pick this up) (?:later|tomorrow)|(?:gotta|got to|have to|need to) (?:go|run|dash)|(?:got|being|been) (?:paged|bleeped|called)|long (?:day|night|shift)|(?:i'?m|so) (?:tired|exhausted|knackered)|hate stat|my (?:head|brain)|lol)[^\d]{0,40}$",
             r"(?:谢谢|多谢|感谢|辛苦了|久等|你说得对|你[真还]?[挺真很]|学到了|受教|(?:明天|回头|改天|晚点|待会儿?|一会儿?)再?(?:聊|弄|说|继续|来)|(?:我|先)去|回来了|刚下(?:手术|班|夜班|门诊|台)|累死|好累|太累|头[大疼]了?{end}|太难了|烦死|哈哈)[^\d]{0,14}$",
-            r"^(?!.*\d).*\b(?:ha|heh|phew|yikes|argh|oof|sigh|omg|hated?|love|boss|coffee|lunch|dinner|weekend|pager|bleep|on call|post-?call|gives? me|scares? me|drives? me|(?:i'?m|i am) (?:bad|terrible|rubbish|hopeless|useless|no good)|harder than|easier than|thinking (?:aloud|out loud)|kidding|joking|never mind|nevermind|no worries|sorry (?:for|about|i)|apolog[a-z]{1,4}|well done|good job|helpful|impress[a-z]{2,3}|you(?:'re| are| sound| seem| know))\b",
+            r"^(?!.*\d).*\b(?:ha|heh|phew|yikes|argh|oof|sigh|omg|hated?|love|boss|coffee|lunch|dinner|weekend|pager|bleep|on call|post-?call|gives me|scares? me|drives? me|(?:i'?m|i am) (?:bad|terrible|rubbish|hopeless|useless|no good)|harder than|easier than|thinking (?:aloud|out loud)|kidding|joking|never mind|nevermind|no worries|sorry (?:for|about|i)|apolog[a-z]{1,4}|well done|good job|helpful|impress[a-z]{2,3}|you(?:'re| are| sound| seem| know))\b",
             r"^(?!.*\d)(?=.*?{method}).*(?:\b(?:always|never|honestly|not my|bad at|scar[ey]|hard|tough|pain|nightmare|moan|rusty|forgot|remember)|不行|不会|不好|不懂|难|怕|晕|忘|弱|差|烦|老是|总是|一窍)",
             r"^(?:hm+|oh|ooh|huh|well|wow|right then|嗯+|哦+|噢|啊|哇|呃|额)[^\d]{0,8}(?:interest|that'?s|i (?:see|hadn|didn|never)|good|有点?意思|没想到|这样啊|懂|好像)|^(?!.*\d).*(?:\b(?:it'?s (?:late|been a)|(?:just|only) (?:exploring|browsing|looking|testing|playing)|hadn'?t thought|learn(?:ed|t) something|tired|sleep now|my eyes)\b|太晚了|睡了|随便看看|试试你|没想到|不错不错|忘光)",
             r"\b(?:never (?:know|remember|get)|(?:always|keep) (?:mix|forget|confus|muddl)|honestly{end}|be back|^sorry, (?:got|was|had|i was|just)|where was i)|搞混|弄混|记不[住清]|傻傻|云里雾里",

@@ -41,38 +41,51 @@ WORD_LISTS = {
     r"(?:一下|下|就行|就好|即可|好了|[吧了啦哈啊呀哦喽咯呗的]|谢谢){0,3} ?(?:$|[,.;:!~—]|- )",
     "please": (
         r"(?:(?:ok(?:ay)?|yes|yeah|yep|sure|good|great|fine|perfect|alright|all right|right|so|and|then|now|just"
-        r"|do|please|pls|plz|kindly|let'?s|let us|go ahead(?: and)?|go on and|(?:i|we)(?:'d| would) like (?:you )?to"
+        r"|hm+|let me|(?:i|we)(?:'d| would) (?:rather|prefer to)|do|please|pls|plz|kindly|let'?s|let us|go ahead(?: and)?|go on and|(?:i|we)(?:'d| would) like (?:you )?to"
         r"|help me|(?:i|we) (?:want|need) (?:you )?to|(?:i am|i'm|we are|we're) (?:ready|happy) to|ready to"
         r"|(?:it'?s )?time to|(?:happy|ready|ok|fine|over to you) to|feel free to|(?:you|we) (?:can|may)|i think|(?:looks?|sounds?|all) (?:good|fine|right"
         r"|great)(?: to me)?|that'?s (?:it|fine|right)|i'll|we'll|i|we)\b ?|好的?|行了?|嗯|对的?|是的|那么?|就|请你?"
         r"|麻烦你?|帮(?:我们?|忙)|给我们?|替我|现在|直接|可以了?|先|再|来|(?:我|咱)们?(?:想要?|要|需要)?|你"
-        r"|劳驾|烦请|拜托|予以|进行|快点?|一键|先行|也|没问题了?|没错|就这样吧?|差不多了|都|赶紧|马上|立即|开始|然后|接下来|下面|了|吧|{can_you}){0,8}"
+        r"|劳驾|烦请|拜托|您|予以|进行|快点?|一键|先行|也|没问题了?|没错|就这样吧?|差不多了|都|赶紧|马上|立即|开始|然后|接下来|下面|了|吧|{can_you}){0,8}"
     ),
     "can_you": (
-        r"(?:(?:can|could|would|will) (?:you|u)(?: please| mind)? |(?:any chance you|(?:i )?wonder if you) (?:can|could) "
-        r"|(?:能不能|能否|可否|可不可以|能|可以)(?=帮|给|替|麻烦|直接|现在|先|把))"
+        r"(?:(?:can|could|would|will) (?:you|u)(?: please| mind| be (?:so kind as|kind enough|able) to)? "
+        r"|(?:(?:is there )?any (?:chance|way)|(?:i )?(?:was )?wonder(?:ing)? if|(?:i|we)(?:'d| would) (?:appreciate it|be grateful) if"
+        r"|it(?:'d| would) be (?:great|good|helpful) if) you (?:can|could) |would it be (?:too much(?: trouble)?|possible for you) to "
+        r"|(?:能不能|能否|可否|可不可以|能|可以)(?=帮|给|替|麻烦|请|劳|直接|现在|先|把|.{1,16}给我)|(?=(?:帮我|麻烦|请(?![问教]))[^.;?]{1,30}[好行]吗))"
     ),
     "command": (  # what may stand before the verb of a command
-        r"(?:{start}|\b(?:and|then|so|just) |(?=并|然后|直接|赶紧|赶快|帮我|麻烦|请))(?:actually |no |wait |sorry )?"
+        r"(?:{start}|\b(?:and|then|so|just|but) |(?=并|然后|直接|赶紧|赶快|帮我|麻烦|请))(?:actually |no |wait |sorry )?"
         r"{please}"
     ),
     "asking": (
         r"\?|[吗么嘛]{end}|(?<!还没|着)呢{end}|{start}(?:(?:and|so|but|ok|also|then|hi|sorry"
-        r"|btw) ){0,2}(?:what(?:'?s)?|why|how|which|who|where|when (?:is|are|do|does|should|can|would|will)"
+        r"|btw) ){0,2}(?:what(?:'?s)?(?! (?:makes it|(?:i|we) (?:want|need|plan|care|hope))\b[^?]*\bis\b)|why(?! not,)|how|which|who|where|when (?:is|are|do|does|should|can|would|will)"
         r"|(?:is|isn'?t) (?:it|there|an?|this|that|the|my)|(?:has|have|did|does|would) any(?:one|body)?|(?:are|do|does|did|can|could|should|shall|would|will|must|am"
         r"|have) (?:i|we|you|it|there|they|an?|the|this|that|my|our))\b|^(?:is|are|does|should)\b"
         r"|{start}(?:is|was|are|does) (?:she|he|that)\b|真的假的|啥意思"
-        r"|(?<!没|没有|不|无论|不管)(?:什么|啥|怎么|怎样|如何|咋|哪)(?!都|也)|为何|请问|请教|多少(?![写算是]多少)(?<!有多少[写算]多少)|多大|多久"
+        r"|(?<!没|没有|不|无论|不管)(?:什么|啥|怎么|怎样|如何|咋|哪)(?!都|也)|为何|请问|请教|{start}是否(?:可以|需要|应该|能|要|必须)|[是找问]谁|谁[能来可]|多长时间|[一-鿿]不$|多少(?![写算是]多少)(?<!有多少[写算]多少)|多大|多久"
         r"|几[个例组次]{end}|有没有必要"
         r"|(?P<verb>[一-鿿])不(?P=verb)(?![都也])(?<!(?:不管|无论|不论).{3})"
         r"|还是(?<=(?:[是算用选做要看按]|应该)[^,.;]{1,12}还是)[^,.;]{1,12}(?<![吧了])$"
     ),
+    "inquiring": (  # makes the verb after it a subject of talk, however politely it is asked
+        r"\b(?:explain|how|why(?! not| don)|whether|when|what(?! (?:we|you|i)(?: have|'ve| got| can)))\b"
+        r"|\b(?:tell me|know|sure|ask(?:ing)?|check) if\b|\b(?:is it (?:possible|ok|safe)|(?:a|any) way|able)(?<!you be able) to\b"
+        r"|解释|讲讲|介绍|说明一?下|怎[么样]|如何|为什么|为啥|是否|要不要|该不该|用不用|需不需要|何时|什么时候"
+    ),
     "not_now": (
         r"(?:\b(?:(?:do|did|was|is|have|wo|ca|should|would)n'?t|not|never|no need to|no rush|too (?:early|soon)|cannot"
         r"|hold off(?: on)?|wait to|stop"
-        r"|cancel|before|rather than|without)\b ?|不要|不用|不必|不想|不能|不急|不着急|不需要|无需|暂不|先不"
+        r"|cancel|before|rather than|without|nothing to|avoid|refrain from|no point|under no circumstances"
+        r"|(?:no|skip|hold|postpone|delay|forget)(?: the| about)?(?= (?:confirm|export|generat|sav|sync|download)))\b ?"
+        r"|勿|甭|不可以?(?<!可不可以?)|不许|不准|不该|不应|没必要|禁止|不要|不用|不必|不想|不能|不急|不着急|不需要|无需|暂不|先不"
         r"|(?<![分类性级区特个识鉴差组])别|没法|暂缓|取消|还没|没[让说叫要打想]|不是[让叫要]|不打算|"
         r"[不没未](?=生成|导出|确认|保存))"
+    ),
+    "can_wait": (  # a negation that follows its verb
+        r"\b(?:can wait|(?:is|would be) premature|too (?:early|soon))\b"
+        r"|(?:先|就|还|暂时?)(?:不用|不要|不必|不急|不着急|算了|免了)(?:了|{end})|不急|不着急|放一?放|缓一?缓|[太还尚]早|再说{end}(?<!了再说.?)"
     ),
     "later": r"\bif\b(?<!even if)(?! you (?:can|could|would))|\b(?:later|tomorrow|not yet|not now|afterwards|next week|once|until|unless)\b"
     r"(?<!\b(?:is|by|due|for|at|meets?|meeting|deadline|committee|so|before)\b[^,.;]{0,30})"
@@ -82,8 +95,8 @@ WORD_LISTS = {
     "this": (
         r"(?:(?: ?(?:the|this|that|these|those|my|our|all|current|it|them|everything|above|what we have|as is"
         r"|as it is|as (?:it stands|written|shown|drafted)|stage|step|section|part|draft|version|one|card|content"
-        r"|data|changes|numbers|figures|wording|bit|lot|board|in|to|and|primary|secondary|of)\b| ?{stage}|当前|目前|现在|以上|上面|上述|刚才|这些"
-        r"|这一?[个版步块]?|本|该|此|它|我们?|全部|所有|主要|阶段|部分|环节|内容|信息|结果|草稿|版本|数据|到|看板"
+        r"|data|progress|changes|numbers|figures|wording|bit|lot|board|in|to|and|primary|secondary|of)\b| ?{stage}|当前|目前|现在|以上|上面|上述|刚才|这些"
+        r"|这一?[个版步块]?|本|该|此|它|我们?|全部|所有|主要|阶段|部分|环节|内容|信息|结果|草稿|版本|数据|进度|到|看板"
         r"|右[侧边]|面板|状态|的|一下|下|和){0,8})"
     ),
     "confirm": r"\b(?:confirm(?:ed)?|(?:confirm){e<=1}(?<!s)|confrim|cofnirm|approved?|accept(?:ed)?|finali[sz]e|lock|save?|synch?|store|submit|commit"
@@ -91,12 +104,12 @@ WORD_LISTS = {
     r"|sign off(?: on)?)\b|确[认人任]|同步|保存|锁定|提交|敲定|定稿|定下来?|存档|存[下起]来?|存[上好了]|锁[上住了]|采纳",
     "produce": (
         r"\b(?:(?:re-?)?generate|g(?:enerate){e<=1}(?<![ds])|export|exprot|expot|download|produce|create|write(?: up| out)?|draft|build|make|compile|prepare"
-        r"|assemble|output|print|render|rebuild|redraft|put together|give me|send me|get me)\b|生成|导出|下载|输出|撰写|起草|整理[成出]|[排合串拼汇]成"
+        r"|assemble|output|print|render|rebuild|redraft|put together|give me|send me|get me)\b|生[成城程]|[导倒]出|下载|输出|撰写|起草|整理[成出]|[排合串拼汇]成"
         r"|汇总成|形成|拟[一定写份]|草拟|编写|排版|打印|写|出具?|做[成一]"
     ),
     "document": (
         r"(?<!per[- ])\b(?:(?:protocol|protocal|protcol|protocl|portocol)(?! (?:deviation|violation|amendment))|document|docx?|word(?: file| version)?|pdf"
-        r"|proposal|(?:full|first|final|complete|rough) (?:draft|text)|a (?:draft|copy)|study plan|write[- ]?up|(?:the|a|as) file|printable|print-?out|attachment|manuscript|hard copy|paperwork"
+        r"|proposal|(?:full|first|final|complete|rough) (?:draft|text)|a (?:downloadable |printed )?(?:draft|copy)|study plan|write[- ]?up|(?:the|a|as) file|downloadable|printable|print-?out|attachment|manuscript|hard copy|paperwork"
         r"|(?:whole|full|final|finished) (?:thing|version|product|article))\b"
         r"|(?<!随机|随机化|治疗|给药|化疗|分配|用药|干预|分组|手术|随访|符合)方[案按](?!偏离|违背)|文档|计划书|标书|初稿"
         r"|全文|文稿|开题报告|文件|申报书|成稿|终稿|正文|草稿|草案|word版|完整版|最终版|正式版|电子版|[能可]打印"
