@@ -1,9 +1,22 @@
+from typing import Any
+
+from celery.signals import worker_init
+
 from core import jobs
 from protocol_agent import chat, reviewing
 from protocol_agent.actions.replies import FILING_JOB
 from protocol_agent.actions.review import REVIEW_JOB
 from protocol_agent.actions.turns import REPLY_JOB
+from protocol_agent.domain.intent import compile_built_in_rules
+from protocol_agent.domain.steering import compile_steering
 
 jobs.handler(REPLY_JOB, give_up=chat.give_up)(chat.answer)
 jobs.handler(FILING_JOB, give_up=chat.give_up_filing)(chat.file_exchange)
 jobs.handler(REVIEW_JOB, give_up=reviewing.give_up)(reviewing.run)
+
+
+@worker_init.connect
+def compile_patterns(**_: Any) -> None:
+    """Takes about a second, which the first message would otherwise wait."""
+    compile_built_in_rules()
+    compile_steering()

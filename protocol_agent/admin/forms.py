@@ -143,8 +143,8 @@ class RuleForm(EntryForm):
         label=gettext_lazy("Pattern"),
         help_text=say_later(
             Text(
-                "One regular expression to a line; any line may match. Messages are read in lower case, with "
-                "half-width punctuation. Word lists: %(names)s",
+                "One regular expression to a line; any line may match, and # starts a comment line. Messages are "
+                "read in lower case, with half-width punctuation. Word lists: %(names)s",
                 names=" ".join(f"{{{name}}}" for name in WORD_LISTS),
             )
         ),

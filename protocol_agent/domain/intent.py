@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRule
-from protocol_agent.domain.vocabulary import compiled, tidy
+from protocol_agent.domain.vocabulary import compiled, expressions_in, tidy
 
 PATTERN_SECONDS = 0.25
 
@@ -33,7 +33,12 @@ def deciding_rule(text: str, *, focus: str, rules: Iterable[IntentRule]) -> Inte
     return None
 
 
+def compile_built_in_rules() -> None:
+    for rule in BUILT_IN_RULES:
+        for line in (*expressions_in(rule.pattern), *expressions_in(rule.unless)):
+            compiled(line)
+
+
 def _found(pattern: str, message: str) -> bool:
     """Line by line, which is quicker than one long alternation and keeps each line's groups its own."""
-    lines = filter(str.strip, pattern.splitlines())
-    return any(compiled(line).search(message, timeout=PATTERN_SECONDS) for line in lines)
+    return any(compiled(line).search(message, timeout=PATTERN_SECONDS) for line in expressions_in(pattern))

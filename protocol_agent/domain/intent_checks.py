@@ -9,7 +9,7 @@ from core.text import Text
 from protocol_agent.domain.intent import PATTERN_SECONDS
 from protocol_agent.domain.intent_rules import Intent, IntentRule
 from protocol_agent.domain.stages import STAGES
-from protocol_agent.domain.vocabulary import WORD_LISTS, compiled, spelt_out
+from protocol_agent.domain.vocabulary import WORD_LISTS, compiled, expressions_in, spelt_out
 
 MAX_NAME_LENGTH = 100
 MAX_PRIORITY = 1000
@@ -32,7 +32,7 @@ def check_rule(rule: IntentRule, *, timed: bool = True) -> None:
         raise InputError(Text("Give a whole number from 0 to %(most)s.", most=MAX_PRIORITY), field="priority")
     if rule.only_in and rule.only_in not in STAGES:
         raise InputError(Text("“%(stage)s” is not a stage.", stage=rule.only_in), field="only_in")
-    if not rule.pattern.strip():
+    if not expressions_in(rule.pattern):
         raise InputError(Text("Give the rule a pattern."), field="pattern")
     for field, pattern in (("pattern", rule.pattern), ("unless", rule.unless)):
         try:
@@ -44,7 +44,7 @@ def check_rule(rule: IntentRule, *, timed: bool = True) -> None:
 def _check_pattern(pattern: str, timed: bool) -> None:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise InputError(Text("A pattern can have at most %(count)s characters.", count=MAX_PATTERN_LENGTH))
-    lines = [line for line in pattern.splitlines() if line.strip()]
+    lines = expressions_in(pattern)
     if len(lines) > MAX_PATTERN_LINES:
         raise InputError(Text("A pattern can have at most %(count)s lines.", count=MAX_PATTERN_LINES))
     for line in lines:

@@ -32,7 +32,6 @@ _ACT = (
 _BEFORE_NAME = (
     r"(?: ?(?:the|my|our|a|an|this|primary|secondary|safety)\b|一?下|这个|我们?的?|主要|次要|安全性|关于|把){0,3} ?$"
 )
-_LEAD_IN = rf"(?:{_GO}|{_ACT}){_BEFORE_NAME}"
 _FOLLOW_ON = (
     r"^(?:阶段|部分|这块|那里)?(?:[要想得也可以再先]|需要){0,2}(?:{change}|修改|确认|开始|[算说聊谈]一?下)"
     r"|^ (?:next|first|now)\b"
@@ -86,9 +85,48 @@ _ASKS_SIZE = (
     r"\bhow many (?:patients|participants|subjects|people|cases)\b.{0,20}\bneed"
     r"|[要得](?:入组|纳入)?多少(?:例|人|病人|患者|样本)"
 )
-# Everyday clinical words, which name a stage only when nothing else is said of them.
-_EVERYDAY = r"^(?:outcomes|evaluation|question)$"
+
+
+def _any_word_of(*vocabularies: str) -> str:
+    return "(?p)" + "|".join(vocabularies)  # the longest, not the first
+
+
+class _Sign(StrEnum):
+    """Every pattern that is run here, so that all can be compiled before the first message."""
+
+    CLAUSE_BREAK = _CLAUSE_BREAK
+    STAGE = "{stage}"
+    ASKING = "{asking}"
+    ASKS_MEANING = _ASKS_MEANING
+    ASKS_SIZE = _ASKS_SIZE
+    BEGINNER = _BEGINNER
+    SETTLED = _SETTLED
+    SET_ASIDE = _SET_ASIDE
+    NOT_APPLICABLE = _NOT_APPLICABLE
+    MOVES = rf"{_GO}|{_ACT}|\b(?:skip|move on)\b|跳过"
+    GOES_TO = rf"(?:{_GO}){_BEFORE_NAME}"
+    LEAD_IN = rf"(?:{_GO}|{_ACT}){_BEFORE_NAME}"
+    FOLLOW_ON = _FOLLOW_ON
+    OBJECT = r"^ (?:an?|my|our|the)\b|^一?[个项]"
+    CRITERION = "feasibility|novelty|可行性|创新性"
+    # Everyday clinical words, which name a stage only when nothing else is said of them.
+    EVERYDAY = r"^(?:outcomes|evaluation|question)$"
+
+    FILLER_WORDS = _any_word_of(_FILLER)
+    FOLLOW_ON_WORDS = _any_word_of(_FOLLOW_ON, _FILLER)
+    NO_TOPIC_WORDS = _any_word_of(_NO_TOPIC, _FILLER)
+    MOVING_WORDS = _any_word_of(_GO, _ACT, _NO_ANSWER, _FILLER)
+    STEERING_WORDS = _any_word_of("{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _NO_ANSWER, _FILLER)
+    PASSING_WORDS = _any_word_of(_NO_ANSWER, _HEDGE)
+    NOT_APPLICABLE_WORDS = _any_word_of(_NOT_APPLICABLE, _HEDGE)
+
+
 _FACTS = ("{question_fact}", "{pico_fact}", "{evaluation_fact}", "{design_fact}", "{endpoint_fact}", "{size_fact}")
+
+
+def compile_steering() -> None:
+    for pattern in (*_Sign, *_FACTS, *STAGE_NAMES.values()):
+        compiled(pattern)
 
 
 def named_stage(text: str) -> str | None:
@@ -100,12 +138,12 @@ def named_stage(text: str) -> str | None:
 def opening_of(text: str) -> Opening:
     message = tidy(text)
     facts = 0 if is_only_steering(text) else sum(_has(fact, message) for fact in _FACTS)
-    goes_ahead = named_stage(text) not in (None, FIRST_STAGE) and not _has(_ASKS_MEANING, message)
-    if goes_ahead and (facts < 2 or _has(_SETTLED, message)):
+    goes_ahead = named_stage(text) not in (None, FIRST_STAGE) and not _has(_Sign.ASKS_MEANING, message)
+    if goes_ahead and (facts < 2 or _has(_Sign.SETTLED, message)):
         return Opening.SKIP
     if facts >= 2:
         return Opening.RICH
-    if not facts and (_has(_BEGINNER, message) or _holds_only(message, _NO_TOPIC, _FILLER)):
+    if not facts and (_has(_Sign.BEGINNER, message) or _holds_only(message, _Sign.NO_TOPIC_WORDS)):
         return Opening.NOVICE
     return Opening.PLAIN
 
@@ -113,28 +151,26 @@ def opening_of(text: str) -> Opening:
 def is_only_steering(text: str) -> bool:
     """Whether the message moves the talk about and holds nothing to file."""
     message = tidy(text)
-    if not _has("{stage}", message):
-        return _has(rf"{_GO}|{_ACT}|\b(?:skip|move on)\b|跳过", message) and _holds_only(
-            message, _GO, _ACT, _NO_ANSWER, _FILLER
-        )
+    if not _has(_Sign.STAGE, message):
+        return _has(_Sign.MOVES, message) and _holds_only(message, _Sign.MOVING_WORDS)
     # "Feasibility is good" and 创新性没问题 are answers, though they name a stage.
-    if _has("feasibility|novelty|可行性|创新性", message) and _has(_SETTLED, message) and not named_stage(text):
+    if _has(_Sign.CRITERION, message) and _has(_Sign.SETTLED, message) and not named_stage(text):
         return False
-    return _holds_only(message, "{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _NO_ANSWER, _FILLER)
+    return _holds_only(message, _Sign.STEERING_WORDS)
 
 
 def is_pass(text: str) -> bool:
     """Whether the message declines or puts off an answer, or only acknowledges."""
-    return _holds_only(tidy(text), _NO_ANSWER, _HEDGE)
+    return _holds_only(tidy(text), _Sign.PASSING_WORDS)
 
 
 def means_not_applicable(text: str) -> bool:
     message = tidy(text)
-    return _has(_NOT_APPLICABLE, message) and _holds_only(message, _NOT_APPLICABLE, _HEDGE)
+    return _has(_Sign.NOT_APPLICABLE, message) and _holds_only(message, _Sign.NOT_APPLICABLE_WORDS)
 
 
 def _clauses(message: str) -> list[str]:
-    return [clause.strip() for clause in compiled(_CLAUSE_BREAK).split(message) if clause.strip()]
+    return [clause.strip() for clause in compiled(_Sign.CLAUSE_BREAK).split(message) if clause.strip()]
 
 
 def _mentions(clause: str) -> list[tuple[int, str]]:
@@ -145,23 +181,23 @@ def _mentions(clause: str) -> list[tuple[int, str]]:
         for found in compiled(name).finditer(clause)
     )
     if not names:
-        return [(0, SAMPLE_SIZE)] if _has(_ASKS_SIZE, clause) else []
-    asks = _has("{asking}", clause)
-    if _has(_SET_ASIDE, clause) and not asks:
+        return [(0, SAMPLE_SIZE)] if _has(_Sign.ASKS_SIZE, clause) else []
+    asks = _has(_Sign.ASKING, clause)
+    if _has(_Sign.SET_ASIDE, clause) and not asks:
         return []
     mentions = []
     for start, end, code in names:
         before, after = clause[max(start - 60, 0) : start], clause[end : end + 30]
-        if _has(r"^ (?:an?|my|our|the)\b|^一?[个项]", after):
+        if _has(_Sign.OBJECT, after):
             continue  # the verb, as in "design a study"
-        steered = _has(_LEAD_IN, before) or _holds_only(before, _FILLER)
-        if _has(_EVERYDAY, clause[start:end]) and not (steered and _holds_only(after, _FOLLOW_ON, _FILLER)):
+        steered = _has(_Sign.LEAD_IN, before) or _holds_only(before, _Sign.FILLER_WORDS)
+        if _has(_Sign.EVERYDAY, clause[start:end]) and not (steered and _holds_only(after, _Sign.FOLLOW_ON_WORDS)):
             continue
-        if _has(rf"(?:{_GO}){_BEFORE_NAME}", before):
+        if _has(_Sign.GOES_TO, before):
             mentions.append((2, code))
-        elif _has(_LEAD_IN, before) or _has(_FOLLOW_ON, after):
+        elif _has(_Sign.LEAD_IN, before) or _has(_Sign.FOLLOW_ON, after):
             mentions.append((1, code))
-        elif (asks and start == names[0][0]) or _holds_only(before + " " + after, _FILLER):
+        elif (asks and start == names[0][0]) or _holds_only(before + " " + after, _Sign.FILLER_WORDS):
             mentions.append((0, code))
     return mentions
 
@@ -170,6 +206,5 @@ def _has(pattern: str, message: str) -> bool:
     return compiled(pattern).search(message) is not None
 
 
-def _holds_only(message: str, *vocabularies: str) -> bool:
-    longest_word = compiled("(?p)" + "|".join(vocabularies))
-    return not any(map(str.isalnum, longest_word.sub(" ", message)))
+def _holds_only(message: str, words: _Sign) -> bool:
+    return not any(map(str.isalnum, compiled(words).sub(" ", message)))

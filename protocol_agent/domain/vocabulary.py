@@ -19,7 +19,7 @@ _SAME_AS = str.maketrans(
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{So}\p{Sk}\ufe0f]")
 _PAUSE = regex.compile(rf"(?<={_HAN}) (?={_HAN})")
 _PADDING = regex.compile(rf"(?<={_HAN}) | (?={_HAN})")
-LIST_NAME = regex.compile(r"(?<!\\[pPN]?)\{([a-z_]{3,})\}")
+_LIST_NAME = regex.compile(r"(?<!\\[pPN]?)\{([a-z_]{3,})\}")
 
 STAGE_NAMES = {
     "scientific_question": r"\b(?:scientific|research|study|clinical)[ _]question\b|(?<=\bthe )question\b"
@@ -212,10 +212,14 @@ def tidy(text: str) -> str:
     return _PADDING.sub("", _PAUSE.sub(",", joined))
 
 
-def spelt_out(pattern: str) -> str:
-    """One alternative to a line, with each {name} replaced by its list. KeyError names an unknown list."""
-    either = "|".join(f"(?:{line.strip()})" for line in pattern.splitlines() if line.strip())
-    return LIST_NAME.sub(lambda name: spelt_out(WORD_LISTS[name[1]]).join(("(?:", ")")), either)
+def expressions_in(pattern: str) -> list[str]:
+    """The lines of a rule's pattern, less blank ones and comments."""
+    return [line for line in map(str.strip, pattern.splitlines()) if line and not line.startswith("#")]
+
+
+def spelt_out(expression: str) -> str:
+    """With each {name} replaced by its list. KeyError names an unknown list."""
+    return _LIST_NAME.sub(lambda name: f"(?:{spelt_out(WORD_LISTS[name[1]])})", expression)
 
 
 @lru_cache(maxsize=1024)

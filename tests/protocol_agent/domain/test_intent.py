@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
+from protocol_agent.domain import steering
 from protocol_agent.domain.intent import intent_by_rules
 from protocol_agent.domain.intent_checks import check_rule
 from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRule
+from protocol_agent.domain.vocabulary import compiled, tidy
+from protocol_agent.tasks import compile_patterns
 
 SUITES = Path(__file__).parents[3] / "benchmarks" / "suites"
 COMMANDS = (Intent.CONFIRM_SYNC, Intent.GENERATE, Intent.REVISE)
@@ -21,13 +25,16 @@ def intent(text, focus="pico", **options):
     return intent_by_rules(text, focus=focus, **options)
 
 
+def cases_in(suite):
+    return [json.loads(line) for line in suite.read_text(encoding="utf-8").splitlines() if line.strip()]
+
+
 @pytest.mark.parametrize("chinese", [False, True])
 @pytest.mark.parametrize("suite", sorted(SUITES.glob("intents*.jsonl")), ids=lambda path: path.name)
 def test_rules_alone_get_85_percent_in_each_language(suite, chinese):
-    cases = [json.loads(line) for line in suite.read_text(encoding="utf-8").splitlines() if line.strip()]
     right = [
         (intent(case["text"], case.get("focus") or "scientific_question") or Intent.PROVIDE_INFO) == case["intent"]
-        for case in cases
+        for case in cases_in(suite)
         if bool(re.search("[一-鿿]", case["text"])) is chinese
     ]
     assert sum(right) / len(right) >= 0.85
@@ -53,6 +60,52 @@ def test_rules_alone_get_85_percent_in_each_language(suite, chinese):
 )
 def test_negations_questions_and_clinical_uses_are_not_commands(text):
     assert intent(text) not in COMMANDS
+
+
+@pytest.mark.parametrize(
+    ("commands", "frames"),
+    [
+        (
+            "confirm this stage|save it to the board|lock the PICO|generate the protocol|export it as Word"
+            "|change the endpoint to death|remove the age limit",
+            "don't {}|please do not {} yet|I don't want to {}|no need to {}|let's not {}|I'd rather not {}"
+            "|how do I {}?|should we {}|can you explain how to {}?|tell me how to {}|what happens if I {}"
+            "|is it possible to {}?|not sure whether to {}|why would I {}",
+        ),
+        (
+            "确认|确认这个阶段|同步到看板|生成方案|导出文档|把终点改成死亡率|改成队列研究|删掉年龄限制",
+            "先不要{}|别{}|请勿{}|暂不{}|我不想{}|不用{}|怎么{}|要不要{}|是否应该{}|现在该{}吗|能不能告诉我如何{}|{}会怎样"
+            "|{}要多长时间",
+        ),
+    ],
+    ids=["en", "zh"],
+)
+def test_no_command_survives_being_negated_or_asked_about(commands, frames):
+    assert [command for command in commands.split("|") if intent(command) not in COMMANDS] == []
+    framed = [frame.format(command) for command, frame in product(commands.split("|"), frames.split("|"))]
+    assert [text for text in framed if intent(text) in COMMANDS] == []
+
+
+@pytest.mark.parametrize("text", ["年龄不改，终点改成死亡率", "don't change the dose, change the duration"])
+def test_a_negation_does_not_reach_the_next_clause(text):
+    assert intent(text) is Intent.REVISE
+
+
+def test_each_comment_in_a_built_in_rule_is_an_example_of_the_line_below():
+    lines = [line for rule in BUILT_IN_RULES for line in f"{rule.pattern}\n{rule.unless}".splitlines()]
+    examples = {comment[2:]: line for comment, line in pairwise(lines) if comment.startswith("# ")}
+    assert examples
+    assert [example for example, line in examples.items() if not compiled(line).search(tidy(example))] == []
+
+
+def test_a_started_worker_has_nothing_left_to_compile():
+    compiled.cache_clear()
+    compile_patterns()
+    before = compiled.cache_info().misses
+    readers = (intent, steering.opening_of, steering.is_pass, steering.means_not_applicable)
+    for case, read in product(cases_in(SUITES / "intents-development.jsonl"), readers):
+        read(case["text"])
+    assert compiled.cache_info().misses == before
 
 
 @pytest.mark.parametrize(
@@ -104,6 +157,7 @@ def test_the_built_in_rules_could_be_saved_as_edits():
         ({"intent": "order"}, "not an intent"),
         ({"only_in": "budget"}, "not a stage"),
         ({"pattern": "\n"}, "a pattern"),
+        ({"pattern": "# only a comment"}, "a pattern"),
         ({"pattern": "fine\n(open"}, "“(open” is not a regular expression"),
         ({"unless": "[a"}, "not a regular expression"),
         ({"pattern": "a{2,1}"}, "not a regular expression"),
