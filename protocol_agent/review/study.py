@@ -14,9 +14,10 @@ from protocol_agent.domain.wording.designs import design_kinds
 from protocol_agent.domain.wording.letters import folded, pattern
 from protocol_agent.review.check import ExemptError, UnreadError, given
 from protocol_agent.review.points import Value
-from protocol_agent.review.reading.claims import stated
+from protocol_agent.review.reading.claims import mentioned, stated
 from protocol_agent.review.reading.endpoints import possible_types
 from protocol_agent.review.reading.names import named_among
+from protocol_agent.review.reading.statistics import types_analysed
 from protocol_agent.review.subject import Subject
 
 
@@ -52,7 +53,13 @@ _PAIRED = pattern(
 )
 _MATCHED = pattern(r"<match(?:ed|ing)>(?![- ](?:placebo|sham|dummy))|(?:匹配|配对)(?!的?安慰剂)")
 _GROUP_MATCHED = pattern(r"<(?:frequency|group)[- ]match|<propensity|频数匹配|成组匹配|倾向性?评分")
-_CLUSTERS = pattern(r"<cluster[- ]?(?:randomi[sz]|rct|trial)|<stepped[- ]wedge|整群随机(?!抽样)|群组随机")
+_CLUSTERS = pattern(
+    r"<cluster[- ]?(?:randomi[sz]|rct|trial)|<stepped[- ]wedge|整群随机(?!抽样)|群组随机"
+    r"|^(?:wards|schools|clinics|hospitals|villages|practices) (?:are|will be) randomi[sz]ed"
+    r"|以(?:病区|科室|学校|班级|医院|社区|村)为单位(?:进行)?随机(?![抽选])"
+)
+_RANDOMISED = pattern(r"<random|<rcts?>|随机")
+_OF_THE_PRIMARY = pattern(r"<primary (?:endpoint|outcome|analysis)>|主要(?:研究)?(?:终点|结局|分析)")
 _ARM_COUNT = pattern(
     r"<(two|three|four|five|[2-5])[- ](?:parallel[- ])?(?:arm|group)s?>"
     r"|(?:分[为成]|^)([两二三四五2-5])个?(?:平行)?组|([两双三四五])臂"
@@ -73,7 +80,10 @@ def study_type(subject: Subject) -> Value:
 
 
 def kind(subject: Subject) -> StudyKind:
-    if subject.facts.kind is StudyKind.UNKNOWN:
+    is_only_denied = when.randomised(subject.facts) and not any(
+        mentioned(_RANDOMISED, text.words) for text in subject.design_texts
+    )
+    if subject.facts.kind is StudyKind.UNKNOWN or is_only_denied:
         ask = Text("Name the kind of study, such as a randomised trial or a cohort study.")
         raise UnreadError(study_type(subject), ask)
     return subject.facts.kind
@@ -151,6 +161,13 @@ def method(subject: Subject) -> Design:
         ask = Text("The size was not computed here. Ask whoever worked it out to confirm this.")
         raise UnreadError(subject.field("sample_size.source"), ask)
     return DESIGNS[subject.method.words]
+
+
+def analysis(subject: Subject) -> Value:
+    """The to-do item's answer or, until there is one, what the design says of the primary analysis."""
+    answer = subject.answer("analysis")
+    texts = (text for text in subject.design_texts if types_analysed(text.words)[0])
+    return answer or saying(_OF_THE_PRIMARY, texts) or given(answer)
 
 
 def primaries(subject: Subject) -> list[Value]:

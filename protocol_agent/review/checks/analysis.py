@@ -6,7 +6,7 @@ from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.domain.wording.letters import pattern
 from protocol_agent.review import study
-from protocol_agent.review.check import Check, ExemptError, Flaw, Found, UnreadError, given
+from protocol_agent.review.check import Check, ExemptError, Flaw, Found, UnreadError
 from protocol_agent.review.points import Gap, Level, Value
 from protocol_agent.review.reading.claims import is_nothing, mentioned, stated
 from protocol_agent.review.reading.statistics import types_analysed
@@ -114,7 +114,7 @@ def _size_uses_split_alpha(subject: Subject, rule: Value, reasons: list[Value]) 
 
 
 def _suits_endpoints(subject: Subject) -> Found:
-    analysis = given(subject.answer("analysis"))
+    analysis = study.analysis(subject)
     made_for, also_used_on = types_analysed(analysis.words)
     if study.shape(subject) is Shape.CASE_CONTROL:  # what is analysed is the exposure, whose type is not on the board
         return
@@ -139,7 +139,7 @@ def _suits_endpoints(subject: Subject) -> Found:
 
 
 def _suits_design(subject: Subject) -> Found:
-    analysis = given(subject.answer("analysis"))
+    analysis = study.analysis(subject)
     is_case_control = study.shape(subject) is Shape.CASE_CONTROL
     if is_case_control and stated(_FROM_COHORTS, analysis.words) and not mentioned(_AS_ESTIMATE, analysis.words):
         yield Flaw(

@@ -12,7 +12,15 @@ from protocol_agent.review.points import Gap, Level, Value
 from protocol_agent.review.reading.claims import is_nothing, is_undecided
 from protocol_agent.review.reading.endpoints import possible_types
 from protocol_agent.review.reading.names import appears_in, is_same, is_written_alike
-from protocol_agent.review.reading.times import Days, follow_up_length, time_points, time_points_in_name
+from protocol_agent.review.reading.times import (
+    ACCRUAL,
+    FOLLOW_UP,
+    Days,
+    follow_up_length,
+    period_of,
+    time_points,
+    time_points_in_name,
+)
 from protocol_agent.review.subject import Subject
 
 _EVERY_ONE = pattern(r"<(?:each|both|all|every|endpoints|outcomes)>|各|两个|两项|所有|均(?![值数])|每[个项]")
@@ -156,19 +164,22 @@ def _at_a_visit(subject: Subject) -> Found:
 def _periods_match(subject: Subject) -> Found:
     if "accrual" not in subject.inputs:
         raise ExemptError(_NO_FOLLOW_UP)
-    pairs = [
-        (subject.field("study_design.accrual_months"), subject.inputs["accrual"]),
-        (subject.field("study_design.follow_up_months"), subject.inputs["follow-up"]),
-    ]
-    yield from (Gap(planned) for planned, _ in pairs if not planned)
-    pairs = [(planned, used) for planned, used in pairs if planned]
+    words, periods = subject.field("endpoints.follow_up"), []
+    for field, name, used in (("accrual_months", ACCRUAL, "accrual"), ("follow_up_months", FOLLOW_UP, "follow-up")):
+        typed = subject.field(f"study_design.{field}")
+        # Beside no accrual period, a length of follow-up may be the least or the most that anyone gets.
+        months = typed.raw if typed else period_of(ACCRUAL, words.words) and period_of(name, words.words)
+        if months is None:
+            yield Gap(typed)
+        else:
+            periods.append((months, typed or words, subject.inputs[used]))
     # The method takes any one unit for its times.
-    if not any(all(isclose(used.raw * unit, p.raw, rel_tol=0.03) for p, used in pairs) for unit in _MONTHS_IN):
+    if not any(all(isclose(used.raw * unit, m, rel_tol=0.03) for m, _, used in periods) for unit in _MONTHS_IN):
         yield Flaw(
             "periods",
             Text("Recruitment and follow-up in the sample size are not those of the design, in any unit of time."),
             Text("Use the same periods in both, with one unit for all of the sample size's times."),
-            *(value for pair in pairs for value in pair),
+            *dict.fromkeys(value for _, *values in periods for value in values),
         )
 
 

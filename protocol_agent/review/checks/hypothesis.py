@@ -13,7 +13,7 @@ from protocol_agent.review.check import Check, ExemptError, Flaw, Found, UnreadE
 from protocol_agent.review.checks.method import fitting_method
 from protocol_agent.review.points import Gap, Level, Value
 from protocol_agent.review.reading.claims import is_nothing, is_undecided, stated
-from protocol_agent.review.reading.endpoints import event_is_harm
+from protocol_agent.review.reading.endpoints import event_is_harm, more_is_better
 from protocol_agent.review.reading.statistics import alphas_in, frameworks_in, sides_in
 from protocol_agent.review.subject import Subject
 
@@ -172,10 +172,14 @@ def _effect_favours_treatment(subject: Subject) -> Found:
             raise UnreadError(endpoint, Text("Check that the hazard ratio favours the treatment for this event."))
         direction, wants_rise, rises = endpoint, not is_harm, inputs["hr"].raw > 1
     else:
-        direction = given(subject.measure(endpoint, "better"))
+        direction = subject.measure(endpoint, "better")
+        by_name = None if direction or "difference" in inputs else more_is_better(endpoint.words)
+        direction, wants_rise = (
+            (given(direction), direction.raw == "higher") if by_name is None else (endpoint, by_name)
+        )
         no_effect = inputs["p0"].raw if "p1" in inputs else int("rr" in inputs)
         effect = [inputs["rr"]] if "rr" in inputs else effect
-        wants_rise, rises = direction.raw == "higher", effect[0].raw > no_effect
+        rises = effect[0].raw > no_effect
     if rises != wants_rise:
         yield Flaw(
             "reversed",

@@ -120,7 +120,7 @@ def _guardians_consent(subject: Subject) -> Found:
 
 def _waives_nothing(subject: Subject) -> Found:
     study.require_trial(subject)
-    consent = given(subject.answer("consent"))
+    consent = study.saying(_WAIVER, subject.design_texts) or given(subject.answer("consent"))
     if stated(_WAIVER, consent.words):
         yield Flaw(
             "waiver",

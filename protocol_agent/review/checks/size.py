@@ -26,7 +26,7 @@ _PEOPLE = r" (?:patients|participants|subjects|people|adults|children|women|men)
 _NOT_PART = r"(?![^,，。;]{0,30}(?:<(?:per|each|every|an? (?:week|month|year)|first|pilot|sub[a-z-]{3,8})>|/))"
 _SIZE = pattern(
     rf"(?:<sample size (?:of|is|will be) {_COUNT}"
-    rf"|<will (?:enrol|enroll|recruit|randomi[sz]e) (?:a total of )?{_COUNT}{_PEOPLE}"
+    rf"|<(?:will|plans? to|aims? to) (?:enrol|enroll|recruit|randomi[sz]e) (?:a total of )?{_COUNT}{_PEOPLE}"
     rf"|<a total of {_COUNT}{_PEOPLE}(?= will| are)|样本量[为是共]~{_COUNT}"
     rf"|(?:计划|拟|将)共?(?:纳入|入组|招募)~{_COUNT}~[例名人]){_NOT_PART}"
 )

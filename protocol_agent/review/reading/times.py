@@ -1,5 +1,6 @@
 """Time points and lengths of follow-up, as spans of days: protocols count a month as anything from 28 to 31."""
 
+import re
 from dataclasses import dataclass
 
 from protocol_agent.domain.wording.letters import folded, pattern
@@ -19,12 +20,17 @@ _OPEN_ENDED = pattern(
     r"|run-in|washout|periods?)>|\+|至少|不少于|中位|直[至到]|至(?:死亡|疾病|研究)|[之此其]后|再|终[身生]|以上|洗脱"
     r"|每个?周期"
 )
+ACCRUAL = pattern(r"<(?:accrual|recruitment|enrol{1,2}ment)>|入组|招募")
+FOLLOW_UP = pattern(r"<follow(?:ed|[- ]up)>|随访")
+_FROM_ENTRY = pattern(r"<(?:after|from|since|at)>|[后起自时]")
+_CLAUSE = pattern(r"[,，;。]|<and>|<then>")
 _TREATED = pattern(r"<(?:treat|therapy)|治疗|给药|用药|干预")
 _REPEATS = pattern(r"(?:<every|<each|<per|每隔?)~$")
 _AT = pattern(r"(?:<(?:at|to|by|within|after|through|until)|第|术后|治疗|随访|后)~$")
 _COUNTED_FROM = pattern(r"(?:week|day|month|year)s? \d")
 _THEN = pattern(
     r"[时后内末]| ?(?:(?:all-cause|overall|[a-z]{1,15}-free) )?(?:mortality|survival|recurrence|readmission)"
+    r"| (?:cumulative )?incidence|累[积计]"
     r"|的?(?:全因|总|无[一-鿿]{1,2})?(?:死亡|病死|生存|复发|再入院)"
 )
 
@@ -72,7 +78,16 @@ def follow_up_length(text: str) -> Days | None:
     plain, lengths = folded(text), time_points(text)
     if not lengths or _OPEN_ENDED.search(plain) or (len(lengths) > 1 and _TREATED.search(plain)):
         return None
-    return max(lengths, key=lambda days: days.most)
+    return None if period_of(ACCRUAL, text) else max(lengths, key=lambda days: days.most)
+
+
+def period_of(name: re.Pattern[str], text: str) -> float | None:
+    """In months, from a text such as "18 months of accrual and 12 months of follow-up"."""
+    clauses = [clause for clause in _CLAUSE.split(folded(text)) if name.search(clause)]
+    if len(clauses) != 1 or _FROM_ENTRY.search(clauses[0]):
+        return None
+    lengths = time_points(clauses[0])
+    return lengths[0].months if len(lengths) == 1 else None
 
 
 def _days(length: Duration) -> Days:

@@ -30,6 +30,7 @@ from tests.protocol_agent.review.examples import (
     subject_of,
 )
 from tests.protocol_agent.review.flaws import BONFERRONI, CHILDREN, FLAWS, TWO_PRIMARIES, details, measured
+from tests.protocol_agent.review.plain_boards import PLAIN, PLAIN_FLAWS
 
 each_language = pytest.mark.parametrize("language", LANGUAGES)
 
@@ -150,6 +151,9 @@ LOOK_ALIKES = [
     COHORT | details("Groups are matched 1:1 by propensity score.", "采用倾向性评分1:1匹配。"),
     CASE_CONTROL | {"matching": Both("Frequency matched on age.", "按年龄频数匹配。")},
     CASE_CONTROL | {"analysis": Both("The odds ratio approximates the relative risk.", "以比值比近似相对危险度。")},
+    DIAGNOSTIC
+    | {"endpoints.primary": [Both("AUC of the risk score", "曲线下面积：风险评分")], "endpoints.measures": None},
+    SINGLE_ARM | {"endpoints.primary": [Both("Freedom from relapse", "无复发率")], "endpoints.measures": None},
     DIAGNOSTIC | {"pico.comparison": Both("Biopsy using renal ultrasound guidance", "肾脏超声引导下穿刺结合病理")},
 ]
 
@@ -227,3 +231,15 @@ def test_any_mixture_of_protocols_gives_points_with_ids_of_their_own(language, r
     found = points(subject_of(mixed, language))
     assert len({point.id for point in found}) == len(found)
     assert all(re.fullmatch(r"[\w-]{1,100}", point.id) and point.text.render(language) for point in found)
+
+
+@each_language
+@pytest.mark.parametrize("example", PLAIN)
+def test_a_sound_board_in_plain_words_raises_nothing(example, language):
+    assert raised(subject_of(example, language)) == []
+
+
+@each_language
+@pytest.mark.parametrize(("expected", "example"), PLAIN_FLAWS, ids=[name for name, _ in PLAIN_FLAWS])
+def test_a_flaw_in_plain_words_raises_its_point_and_no_other(expected, example, language):
+    assert raised(subject_of(example, language)) == [expected]
