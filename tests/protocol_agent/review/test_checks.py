@@ -243,3 +243,14 @@ def test_a_sound_board_in_plain_words_raises_nothing(example, language):
 @pytest.mark.parametrize(("expected", "example"), PLAIN_FLAWS, ids=[name for name, _ in PLAIN_FLAWS])
 def test_a_flaw_in_plain_words_raises_its_point_and_no_other(expected, example, language):
     assert raised(subject_of(example, language)) == [expected]
+
+
+@each_language
+@pytest.mark.parametrize("kind", SOUND)
+def test_no_wording_that_the_to_do_list_proposes_is_faulted(kind, language):
+    facts = subject_of(SOUND[kind], language).facts
+    offered = [(item.key, option.render(language)) for item in todo.items(facts) for option in item.options]
+    assert "analysis" in dict(offered)
+    for key, wording in offered:
+        answers = {**facts.answers, key: re.sub(r"\[TO COMPLETE.*?]|【待填写.*?】", "X", wording)}
+        assert raised(Subject(replace(facts, answers=answers))) == [], wording
