@@ -32,7 +32,7 @@ def finding_row(finding: Finding, design: Design | None) -> dict[str, Any]:
     return {
         "id": finding.pk,
         **listing.finding_row(finding.failure, reader_language()),
-        "value_label": value_label(finding.value, design and design.by_name.get(finding.field)) or None,
+        "value_label": value_label(finding.value, design.by_name.get(finding.field) if design else None) or None,
         "state": finding.state,
         "resolution": finding.resolution or None,
         "rechecked": not finding.gap,

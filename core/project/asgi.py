@@ -1,9 +1,9 @@
 import os
 
-from django.core.asgi import get_asgi_application
+from core.project.handlers import Pages
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "core.project.settings")
-pages = get_asgi_application()
+pages = Pages()
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402

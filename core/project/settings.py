@@ -1,6 +1,5 @@
 """One set of settings for both modes. docs/running.md lists the variables."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -90,8 +89,6 @@ BOOTSTRAP5 = {"set_placeholder": False, "success_css_class": ""}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
-# Under ASGI, Django warns that it reads each static file whole. They are small.
-warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 MAX_REQUEST_BYTES = 512 * 1024 * 1024
 
 DATABASES: dict[str, dict[str, Any]]
@@ -100,6 +97,7 @@ if env.str("DATABASE_URL", ""):
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "trialwright.sqlite3"}}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["CONN_MAX_AGE"] = None  # each new connection reads the whole schema again
     DATABASES["default"]["OPTIONS"] = {
         # A deferred transaction that reads and then writes fails at once when another thread wrote in between.
         "transaction_mode": "IMMEDIATE",
