@@ -15,8 +15,10 @@ jobs.handler(FILING_JOB, give_up=chat.give_up_filing)(chat.file_exchange)
 jobs.handler(REVIEW_JOB, give_up=reviewing.give_up)(reviewing.run)
 
 
-@worker_init.connect
 def compile_patterns(**_: Any) -> None:
     """Takes about a second, which the first message would otherwise wait."""
     compile_built_in_rules()
     compile_steering()
+
+
+worker_init.connect(compile_patterns)

@@ -3,6 +3,7 @@
 Django admin would list rows and save them. Here most entries have no row, and every save is an action.
 """
 
+from collections.abc import Callable
 from typing import Any, ClassVar, cast
 
 from django.contrib import admin, messages
@@ -70,7 +71,7 @@ class EntryAdmin(admin.ModelAdmin[PlaybookVersion]):
             self.route("<str:object_id>/history/", self.history_view, "history"),
         ]
 
-    def route(self, address: str, view: Any, name: str) -> URLPattern:
+    def route(self, address: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
         return path(address, self.admin_site.admin_view(view), name=f"protocol_agent_{self.opts.model_name}_{name}")
 
     def url(self, name: str, *args: str) -> str:
