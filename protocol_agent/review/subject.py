@@ -62,7 +62,7 @@ class Subject:
     def measure(self, endpoint: Value, column: str) -> Value:
         field = next(c for c in STAGES["endpoints"].all_fields["measures"].columns if c.name == column)
         found = _value(endpoint.place, field, measure_of(endpoint.words, self.rows("endpoints.measures")).get(column))
-        label = Text("%(column)s of “%(endpoint)s”", column=field.label, endpoint=endpoint.excerpt)
+        label = Text("%(place)s / %(field)s", place=endpoint.excerpt, field=field.label)
         return Value(found.place, label, found.shown, found.raw)
 
     def answer(self, key: str) -> Value:

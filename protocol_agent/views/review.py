@@ -18,8 +18,8 @@ from protocol_agent.selectors import review as selectors
 
 _TONES = {"error": "critical", "warning": "warning", "opinion": "info", "filled": "good", "partial": "warning"}
 _VERDICTS = {
-    Verdict.FAILED: (Text("Raised a point"), "warning"),
-    Verdict.NOT_CHECKED: (Text("Not checked"), "info"),
+    Verdict.FAILED: (Text("Raised a point"), "critical"),
+    Verdict.NOT_CHECKED: (Text("Not checked"), "warning"),
     Verdict.PASSED: (Text("Passed"), "good"),
     Verdict.NOT_APPLICABLE: (Text("Not applicable"), ""),
 }

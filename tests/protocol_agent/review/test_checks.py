@@ -188,7 +188,7 @@ def test_an_empty_board_passes_no_check():
     ("number", "missing", "asked"),
     [
         (7, "study_design.allocation_ratio", "Study design / Allocation ratio"),
-        (12, "endpoints.measures", f"Endpoints / Better is of “{PRESSURE.en}”"),
+        (12, "endpoints.measures", f"Endpoints / {PRESSURE.en} / Better is"),
         (16, "endpoints.visits", "Endpoints / Visits"),
         (17, "analysis", "Primary analysis"),
         (19, "concealment", "Allocation concealment"),
