@@ -35,7 +35,7 @@ def _shortened(value: float, expected: float) -> float:
 
 def power_curve(design: Design, values: Values, solution: Solution, planned: Size) -> Curve | None:
     if design.achieved is None:
-        return planned.stages and _by_response_rate(planned.stages, values)
+        return _by_response_rate(planned.stages, values) if planned.stages else None
     points = {}
     for times in TIMES_THE_SIZE:
         groups = in_whole_clusters([size * times for size in planned.groups], values)

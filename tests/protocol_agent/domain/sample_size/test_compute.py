@@ -1,21 +1,19 @@
 import json
 import math
+import re
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scipy import integrate, special
 
 from core.errors import InputError
+from protocol_agent.cli import main
+from protocol_agent.domain.sample_size.cautions import Caution
 from protocol_agent.domain.sample_size.compute import compute
 from protocol_agent.domain.sample_size.designs import DESIGNS
-from protocol_agent.domain.sample_size.result import Result
+from protocol_agent.domain.sample_size.result import RESULT_KEYS, Result
+from tests.protocol_agent.domain.sample_size.examples import USUAL, size
 
-USUAL = {"two-means": {"difference": 5, "sd": 10}, "two-proportions": {"p1": 0.85, "p0": 0.7}}
-
-
-def size(design, **changes):
-    return compute(design, {**USUAL[design], **changes})
+MANUAL = Path(__file__).parents[4] / "docs/sample-size.md"
 
 
 def refusal(design, **changes):
@@ -26,11 +24,20 @@ def refusal(design, **changes):
 
 def test_every_reference_case_matches_r(test_data):
     cases = json.loads((test_data / "sample-size/cases.json").read_text(encoding="utf-8"))
-    ours = [case for case in cases if case["design"] in DESIGNS]
-    assert {case["design"] for case in ours} == set(DESIGNS)
-    for case in ours:
+    assert {case["design"] for case in cases} == set(DESIGNS)
+    for case in cases:
         result = compute(case["design"], case["inputs"]).to_json()
         assert {key: result[key] for key in case["expect"]} == case["expect"], case
+
+
+def test_the_manuals_examples_whose_sizes_r_gives_too(capsys):
+    manual = MANUAL.read_text(encoding="utf-8")
+    examples = re.findall(r"^\| `([a-z-]+)` \|.*\| `(--.*)` \| (.*) \|$", manual, re.MULTILINE)
+    assert [design for design, _, _ in examples] == list(DESIGNS)
+    for design, flags, answer in examples:
+        assert main([design, *flags.split()]) == 0
+        assert capsys.readouterr().out.splitlines()[0].endswith(f"enrol {answer}")
+    assert all(f"`{caution}`" in manual for caution in Caution)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +77,28 @@ def test_a_huge_effect_stops_at_two_in_the_smallest_group(difference, ratio, gro
     assert (result.groups, result.warnings) == (groups, ("smallest_size",))
 
 
+@pytest.mark.parametrize(
+    ("design", "changes", "groups"),
+    [
+        ("paired-means", {"difference": 900}, (2,)),
+        ("anova", {"effect_f": 50}, (2, 2, 2)),
+        ("correlation", {"r": 0.9999}, (4,)),
+        ("logrank", {"hr": 1e-4}, (2, 2)),
+        ("one-proportion", {"p1": 0.999, "p0": 0.001}, (2,)),
+        ("equivalence-means", {"margin": 500}, (2, 2)),
+    ],
+)
+def test_other_designs_have_a_floor_too(design, changes, groups):
+    result = size(design, **changes)
+    assert (result.groups, result.warnings[-1]) == (groups, "smallest_size")
+
+
+def test_dropout_inflates_neither_events_nor_stages():
+    assert size("logrank", dropout=0.2).events == size("logrank").events
+    result = size("simon", dropout=0.2)
+    assert (result.stages, result.groups) == (size("simon").stages, (22,))
+
+
 def test_numbers_may_be_typed_and_blanks_take_the_default():
     typed = size("two-means", difference=" −５ ", sd="1e1", sides="2.0", power="", alpha=None)
     assert typed == size("two-means", difference=-5)
@@ -100,6 +129,39 @@ def test_numbers_may_be_typed_and_blanks_take_the_default():
         ("two-proportions", "ratio", [1e9, 1e308, 5e-324]),
         ("two-proportions", "correction", ["yates", 1]),
         ("two-proportions", "sd", [0]),
+        ("one-mean", "difference", [0]),
+        ("paired-means", "ratio", [1]),
+        ("one-proportion", "p1", [0.75]),
+        ("anova", "arms", [1, 2.5, 101, 1e9]),
+        ("anova", "effect-f", [0, 1e-6]),
+        ("correlation", "r", [0, 1, -1]),
+        *(
+            (design, "sides", [1, 2])
+            for design in ("anova", "simon", "noninferiority-means", "equivalence-proportions")
+        ),
+        ("noninferiority-means", "margin", [0, -4, 1e-6]),
+        ("noninferiority-means", "better", ["more"]),
+        ("noninferiority-proportions", "margin", [0, 1, 10]),
+        ("logrank", "hr", [0, 1, 0.9999]),
+        ("logrank", "p-event", [0, 1.01, 1e-9]),
+        ("logrank-accrual", "median0", [0]),
+        ("logrank-accrual", "accrual", [0]),
+        ("logrank-accrual", "follow-up", [-1]),
+        ("cohort", "rr", [0, 1, 5, 6]),
+        ("case-control", "odds-ratio", [0, 1]),
+        ("case-control", "controls-per-case", [0, 1e9]),
+        ("prevalence", "precision", [0, 0.25, 0.5, 5, 1e-6]),
+        ("prevalence", "population", [1, 100.5]),
+        ("prevalence", "confidence", [0.4, 1, 95]),
+        ("prevalence", "power", [0.8]),
+        ("diagnostic", "sensitivity", [0, 1, 85]),
+        ("diagnostic", "prevalence", [0, 1, 1e-9]),
+        ("roc-auc", "auc", [0.5, 1, 0.3]),
+        ("cluster-means", "icc", [-0.1, 1, None]),
+        ("cluster-means", "cluster-size", [1, 7.5, 1e8]),
+        ("cluster-proportions", "p1", [0.3]),
+        ("simon", "p1", [0.05, 0.02, 0.07]),
+        ("simon", "criterion", ["best"]),
     ],
 )
 def test_a_refusal_names_the_input(design, name, values):
@@ -110,17 +172,65 @@ def test_a_refusal_names_the_input(design, name, values):
         assert name in error.reason.render("zh-hans")
 
 
+@pytest.mark.parametrize(
+    ("design", "changes", "name"),
+    [
+        ("noninferiority-means", {"difference": -4}, "margin"),
+        ("noninferiority-means", {"difference": 5, "better": "lower"}, "margin"),
+        ("noninferiority-proportions", {"p1": 0.7}, "margin"),
+        ("noninferiority-proportions", {"p1": 0.9, "better": "lower"}, "margin"),
+        ("equivalence-means", {"difference": 4}, "margin"),
+        ("equivalence-means", {"difference": -7}, "margin"),
+        ("equivalence-proportions", {"p1": 0.8}, "margin"),
+        ("prevalence", {"prevalence": 0.95}, "precision"),
+        ("prevalence", {"population": 100, "dropout": 0.3}, "population"),
+        ("diagnostic", {"sensitivity": None, "specificity": ""}, "sensitivity"),
+    ],
+)
+def test_inputs_that_are_impossible_together(design, changes, name):
+    error = refusal(design, **changes)
+    assert error.field == name
+    assert "10 million" not in str(error)
+
+
+def test_non_inferiority_allows_a_difference_beyond_the_margin_on_the_better_side():
+    assert size("noninferiority-means", difference=5).groups == size("two-means", difference=9, sd=9).groups
+
+
 @pytest.mark.parametrize(("name", "typed", "meant"), [("p1", 80, "0.8"), ("power", "90%", "0.9"), ("alpha", 5, "0.05")])
 def test_a_percentage_gets_a_suggestion_and_is_not_converted(name, typed, meant):
     assert str(refusal("two-proportions", **{name: typed})).endswith(f"enter {meant}.")
 
 
-@pytest.mark.parametrize("design", ["crossover", "paired-proportions", ["two-means"]])
-def test_a_design_with_no_method_is_refused_without_a_look_alike(design):
+@pytest.mark.parametrize(
+    ("design", "reason"),
+    [
+        ("matched-case-control", "matched sets"),
+        ("1:2 配对病例对照", "matched sets"),
+        ("paired-proportions", "disagree"),
+        ("McNemar", "disagree"),
+        ("cross-over", "sequences"),
+        ("repeated_measures", "over time"),
+        ("ordinal", "category"),
+        ("negative binomial", "overdispersion"),
+        ("noninferiority-survival", "hazard ratio"),
+        ("logrank-non-inferiority", "hazard ratio"),
+        ("two-aucs", "two tests"),
+        ("kappa", "raters"),
+        ("prediction-model", "predictors"),
+        ("Stepped Wedge", "steps"),
+        ("group-sequential", "stopping rules"),
+        ("unmatched-case-control", "”. A statistician"),
+        (["two-means"], "”. A statistician"),
+    ],
+)
+def test_a_design_with_no_method_is_refused_without_a_look_alike(design, reason):
     with pytest.raises(InputError, match="has no method") as caught:
         compute(design, USUAL["two-means"])
     assert caught.value.field == "design"
-    assert not any(name in str(caught.value).replace(str(design), "") for name in DESIGNS)
+    assert reason in str(caught.value)
+    advice = str(caught.value).replace(str(design), "").replace("matched case-control", "")
+    assert not any(name in advice for name in DESIGNS)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +246,40 @@ def test_a_design_with_no_method_is_refused_without_a_look_alike(design):
 )
 def test_warnings(changes, warnings):
     assert size("two-proportions", **changes).warnings == warnings
+
+
+@pytest.mark.parametrize(
+    ("design", "changes", "warnings"),
+    [
+        ("anova", {}, ("overall_test_only",)),
+        ("anova", {"alpha": 0.1}, ("high_alpha", "overall_test_only")),
+        ("noninferiority-means", {}, ()),
+        ("noninferiority-means", {"alpha": 0.05}, ("high_alpha",)),
+        ("noninferiority-proportions", {"p1": 0.99, "p0": 0.99}, ("small_cells",)),
+        ("simon", {"alpha": 0.1}, ()),
+        ("logrank", {"hr": 0.5}, ()),
+        ("logrank", {"hr": 2.1}, ("extreme_hazard_ratio",)),
+        ("logrank-accrual", {"ratio": 2}, ("unequal_logrank",)),
+        ("case-control", {"controls_per_case": 5}, ("uneven_allocation",)),
+        ("cohort", {"rr": 20, "p0": 0.01}, ("small_cells",)),
+        ("one-proportion", {"p1": 0.97}, ("small_cells",)),
+        ("prevalence", {"prevalence": 0.1, "precision": 0.09}, ("small_cells",)),
+        ("diagnostic", {}, ()),
+        ("diagnostic", {"sensitivity": 0.95}, ("interval_at_bound",)),
+        ("cluster-means", {"difference": 3.6, "dropout": 0.1}, ()),
+        ("cluster-means", {"difference": 3.6}, ("few_clusters",)),
+    ],
+)
+def test_warnings_of_other_designs(design, changes, warnings):
+    assert size(design, **changes).warnings == warnings
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_every_sensitivity_row_can_be_computed_on_its_own(design):
+    rows = size(design, dropout=0.1).sensitivity
+    assert len(rows) == 3
+    assert all(row.size_json() == size(design, dropout=0.1, **{row.input: row.value}).size_json() for row in rows)
+    assert rows[0].total > rows[1].total
 
 
 def test_sensitivity_is_the_same_calculation_under_other_effects():
@@ -154,63 +298,9 @@ def test_a_scenario_past_the_limit_is_left_out():
 
 
 def test_stored_json_gives_the_result_back():
-    result = size("two-proportions", correction="Fleiss", power=0.7, dropout=0.1)
-    assert Result.from_json(json.loads(json.dumps(result.to_json()))) == result
-
-
-def power_by_integration(effect, per_group, tail):
-    """Averages the normal's power over the sample SD, without SciPy's noncentral t."""
-    df = 2 * per_group - 2
-    shift, critical = effect * math.sqrt(per_group / 2), -special.stdtrit(df, tail)
-    return integrate.quad(
-        lambda z: (
-            special.ndtr(shift - critical * math.sqrt(special.chdtri(df, special.ndtr(z)) / df))
-            * math.exp(-z * z / 2)
-            / math.sqrt(2 * math.pi)
-        ),
-        -8,
-        8,
-    )[0]
-
-
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.floats(-2, 1.7), st.floats(-8, -0.5), st.floats(0.5, 0.9999))
-def test_the_size_is_the_smallest_with_enough_power(log_effect, log_alpha, power):
-    effect, alpha = 10**log_effect, 10**log_alpha
-    per_group = compute("two-means", {"difference": effect, "sd": 1, "alpha": alpha, "power": power}).groups[0]
-    assert power_by_integration(effect, per_group, alpha / 2) > power - 1e-8
-    assert per_group == 2 or power_by_integration(effect, per_group - 1, alpha / 2) < power + 1e-8
-
-
-def between(low, high):
-    return st.floats(low, high, exclude_min=True, exclude_max=True)
-
-
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(
-    st.one_of(
-        st.tuples(st.just("two-means"), st.fixed_dictionaries({"difference": st.floats(), "sd": between(0, math.inf)})),
-        st.tuples(st.just("two-proportions"), st.fixed_dictionaries({"p1": between(0, 1), "p0": between(0, 1)})),
-    ),
-    st.fixed_dictionaries(
-        {},
-        optional={
-            "alpha": between(0, 0.5),
-            "power": between(0.5, 1),
-            "ratio": between(0, math.inf),
-            "dropout": between(0, 1),
-        },
-    ),
-)
-def test_any_numbers_give_a_size_within_the_limits_or_a_refusal(design_and_effect, others):
-    design, effect = design_and_effect
-    try:
-        outcome = compute(design, effect | others)
-    except InputError as error:
-        outcome = error.field
-    if isinstance(outcome, Result):
-        assert min(outcome.groups_before_dropout) >= 2
-        assert outcome.total_before_dropout <= outcome.total <= 10_000_000
-        json.dumps(outcome.to_json(), allow_nan=False)
-    else:
-        assert outcome in [item.name for item in DESIGNS[design].inputs]
+    keys = set()
+    for design in DESIGNS:
+        result = size(design, dropout=0.25)
+        assert Result.from_json(json.loads(json.dumps(result.to_json()))) == result
+        keys |= set(result.to_json())
+    assert keys == RESULT_KEYS | {"design", "inputs"}
