@@ -13,15 +13,19 @@ _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 # CommonMark leaves **注意：**正文 as it is, since the closing mark stands between punctuation and a letter.
 _UNPARSED_STRONG = re.compile(r"\*\*(.+?)\*\*")
 _WRAPPED_WHOLE = re.compile(r"\s*```(?:markdown|md)?\n(.*)\n```\s*", re.DOTALL)
+_TIMES = re.compile(r"(?<=\d)\*(?=\d)")  # read as emphasis, 4*10^9 to 9*10^9 would become other numbers
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
-_HEADING_NUMBER = re.compile(r"^\d+(?:\.\d+)+\.?\s*|^\d+[.、]\s*")
+_HEADING_NUMBER = re.compile(r"^\d+(?:\.\d+)+\.?\s+(?![a-z])|^\d+[.、](?!\d)\s*")
 
 
 def to_blocks(markdown: str, *, under: str = "") -> list[Block]:
     """Headings become unnumbered and of the lowest level. One that opens the text by repeating `under` is dropped."""
     wrapped = _WRAPPED_WHOLE.fullmatch(markdown)
-    tree = SyntaxTreeNode(_parser.parse(wrapped[1] if wrapped else markdown))
-    blocks = [block for node in tree.children for block in _blocks(node, 0)]
+    source = _TIMES.sub(r"\\*", wrapped[1] if wrapped else markdown)
+    try:
+        blocks = [block for node in SyntaxTreeNode(_parser.parse(source)).children for block in _blocks(node, 0)]
+    except RecursionError:  # emphasis within emphasis, hundreds deep, is no formatting
+        return [Paragraph(markdown)]
     repeats_title = blocks and isinstance(blocks[0], Heading) and blocks[0].text.casefold() == under.casefold()
     return blocks[1:] if repeats_title else blocks
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from docx.enum.section import WD_ORIENTATION
-from docx.enum.text import WD_COLOR_INDEX, WD_TAB_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX, WD_TAB_ALIGNMENT
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
 
@@ -39,7 +39,7 @@ from core.documents.word_xml import element, storable
 from core.text import Text
 
 SHORT_TITLE_WIDTH = 44  # in Latin letters; a Chinese character takes two
-FIGURE_WIDTH = Mm(135)
+FIGURE_WIDTH = Mm(115)
 
 
 def to_docx(document: Document, template: bytes | None = None) -> bytes:
@@ -191,7 +191,7 @@ class _Writer:
             picture = paragraph.add_run().add_picture(io.BytesIO(figure.png), min(FIGURE_WIDTH, text_width(self.page)))
             picture._inline.docPr.set("descr", _one_line(figure.caption))
         caption = self._add_caption("Figure", Text("Figure %(number)s. ", number="#"), figure.caption)
-        caption.paragraph_format.keep_with_next = False
+        caption.paragraph_format.keep_with_next, caption.alignment = False, WD_ALIGN_PARAGRAPH.CENTER
 
     def _add_caption(self, series: str, label: Text, words: str) -> WordParagraph:
         self.captions[series] += 1

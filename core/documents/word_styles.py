@@ -113,7 +113,7 @@ def _define_display_styles(file: WordFile) -> None:
     for level, (size, before) in enumerate([(15, 18), (13, 12), (12, 10)], start=1):
         _define(file, f"Heading {level}", size, before=before, after=6, bold=True)
     _define(file, "Subtitle", 16, before=90, after=24).alignment = WD_ALIGN_PARAGRAPH.CENTER
-    _define(file, "Title", 22, after=48, lines=1.15, bold=True).alignment = WD_ALIGN_PARAGRAPH.CENTER
+    _define(file, "Title", 20, after=48, lines=1.15, bold=True).alignment = WD_ALIGN_PARAGRAPH.CENTER
     _define(file, "Cover Notice", 12, before=24, lines=1.15).alignment = WD_ALIGN_PARAGRAPH.CENTER
     fact = _define(file, "Cover Fact", 12, after=10)
     fact.left_indent, fact.first_line_indent = Mm(62), Mm(-50)

@@ -29,7 +29,8 @@ def table_xml(table: Table, room: int, write: Write) -> Any:
             if table.matrix and column:
                 paragraph.get_or_add_pPr().append(element("jc", val="center"))
             shading = [] if index else [element("shd", val="clear", color="auto", fill="EEEEEE")]
-            made.append(_cell(paragraph, width, *shading))
+            centring = [element("vAlign", val="center")] * table.matrix
+            made.append(_cell(paragraph, width, *shading, *centring))
         marks = [element("cantSplit")] * _is_short(cells) + [element("tblHeader")] * (not index)
         rows.append(element("tr", element("trPr", *marks), *made))
     return _grid(widths, rows, style=[element("tblStyle", val="TableGrid")])

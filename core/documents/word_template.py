@@ -1,6 +1,7 @@
 """Takes the look of a hospital's own Word file. Only named properties are copied, so none of its content can follow."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -17,7 +18,8 @@ from core.errors import InputError
 from core.text import Text
 
 LARGEST_FILE = 10 * 2**20
-LARGEST_PART = 20 * 2**20  # unpacked
+LARGEST_PART = 10 * 2**20  # unpacked
+MOST_STYLES, DEEPEST_STYLE, MOST_SECTIONS = 5000, 20, 100
 SMALLEST_TEXT_AREA, LARGEST_PAGE = Mm(90), Mm(560)
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"  # the container of .doc, .wps and of every file with a password
 
@@ -36,7 +38,24 @@ _PARAGRAPH = (
     "jc",
     "outlineLvl",
 )
-_COPIED = {"rPr": _RUN[:-1], "pPr": ("shd", "spacing", "ind", "jc")}
+_FLAG, _COLOUR, _LENGTH, _SIZE = "0|1|true|false|on|off", "auto|[0-9A-Fa-f]{6}", "[0-9]{1,4}", "[1-9][0-9]|1[0-4][0-9]"
+# The attributes that are copied, with the values that Word accepts: any other could make our file one to repair.
+_COPIED = {
+    "rPr": {
+        "rFonts": dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), r"[\w .+&()-]{1,31}"),
+        **{name: {"val": _FLAG} for name in ("b", "i", "caps", "smallCaps")},
+        "color": {"val": _COLOUR},
+        "sz": {"val": _SIZE},
+        "szCs": {"val": _SIZE},
+        "u": {"val": "none|single|double"},
+    },
+    "pPr": {
+        "shd": {"val": "clear", "fill": _COLOUR},
+        "spacing": {"before": _LENGTH, "after": _LENGTH, "line": "[1-9][0-9]{2}", "lineRule": "auto|exact|atLeast"},
+        "ind": dict.fromkeys(("left", "right", "firstLine", "firstLineChars", "hanging"), "[0-9]{1,3}"),
+        "jc": {"val": "left|center|right|both"},
+    },
+}
 _CHINESE_NAMES = {
     "正文": "normal",
     "正文文本": "body text",
@@ -51,6 +70,8 @@ _CHINESE_NAMES |= {
     for level in (1, 2, 3)
     for chinese, name in (("标题", "heading"), ("目录", "toc"))
 }
+_ALIGNED = {"title", "subtitle", "caption", "footer", "heading 1", "heading 2", "heading 3"}
+_RESTYLED = {"normal", "body text", "header", "toc 1", "toc 2", *_ALIGNED}
 _THEME_FONTS = {"asciiTheme": "ascii", "hAnsiTheme": "hAnsi", "eastAsiaTheme": "eastAsia", "cstheme": "cs"}
 _MARGINS = ("left", "right", "top", "bottom")
 
@@ -101,7 +122,11 @@ def _part(archive: zipfile.ZipFile, stem: str) -> Any:
         if entry.filename.removesuffix(".xml").rstrip("0123456789") == stem:
             if entry.file_size > LARGEST_PART:
                 raise InputError(Text("The template holds too much text. Delete it: only the styles are used."))
-            return parse_xml(archive.read(entry))
+            # Word uses no other method, and only these can be unpacked up to a limit, whatever size is claimed.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile(entry.filename)
+            with archive.open(entry) as part:
+                return parse_xml(part.read(LARGEST_PART))
     return None
 
 
@@ -126,41 +151,51 @@ def _theme_fonts(theme: Any) -> dict[str, str]:
 
 
 def _looks(styles: Any, theme: Mapping[str, str]) -> dict[str, Look]:
-    by_id = {style.get(qn("w:styleId")): style for style in styles.xpath("w:style[@w:type='paragraph']")}
-    defaults = styles.xpath("w:docDefaults/*")
+    found = styles.xpath("w:style[@w:type='paragraph']")[:MOST_STYLES]
+    by_id = {style.get(qn("w:styleId")): style for style in found}
+    defaults = styles.xpath("w:docDefaults/*")[:2]
     looks = {"normal": _look(defaults, theme)}
-    for style in by_id.values():
-        name = "".join(style.xpath("w:name/@w:val")).lower()
-        chain = [style]
-        while (
-            (parent := by_id.get("".join(chain[0].xpath("w:basedOn/@w:val")))) is not None
-            and parent not in chain
-            and len(chain) < 20
-        ):
+    by_name = {_english_name(style): style for style in found}
+    for name in _RESTYLED & by_name.keys():
+        chain = [by_name[name]]
+        while len(chain) < DEEPEST_STYLE and (parent := by_id.get(_value(chain[0], "basedOn"))) is not None:
             chain.insert(0, parent)
-        looks[_CHINESE_NAMES.get(name.replace(" ", ""), name)] = _look([*defaults, *chain], theme)
+        looks[name] = _look([*defaults, *chain], theme)
     return looks
+
+
+def _value(style: Any, name: str) -> str:
+    node = style.find(qn(f"w:{name}"))
+    return "" if node is None else str(node.get(qn("w:val"), ""))
+
+
+def _english_name(style: Any) -> str:
+    name = _value(style, "name").lower()
+    return _CHINESE_NAMES.get(name.replace(" ", ""), name)
 
 
 def _look(owners: list[Any], theme: Mapping[str, str]) -> Look:
     look: Look = {}
     for owner in owners:
-        for group, names in _COPIED.items():
-            for name in names:
+        for group, properties in _COPIED.items():
+            for name, allowed in properties.items():
                 if (node := owner.find(f"w:{group}/w:{name}", nsmap)) is not None:
                     given = _attributes(node)
                     given |= {
                         plain: theme[given[key]] for key, plain in _THEME_FONTS.items() if given.get(key) in theme
                     }
-                    inherited = look.get((group, name), {}) if name in ("rFonts", "spacing", "ind") else {}
-                    look[group, name] = inherited | {k: v for k, v in given.items() if "theme" not in k.lower()}
+                    valid = {key: given[key] for key in allowed if re.fullmatch(allowed[key], given.get(key, ""))}
+                    if name in ("rFonts", "spacing", "ind"):
+                        look[group, name] = look.get((group, name), {}) | valid
+                    elif "val" in valid or (not given and allowed["val"] == _FLAG):
+                        look[group, name] = valid
     return look
 
 
 def _page(body: Any) -> dict[str, int]:
     """That of the last upright section: a cover often has margins of its own."""
     pages = []
-    for section in body.iter(qn("w:sectPr")):
+    for section in list(body.iter(qn("w:sectPr")))[-MOST_SECTIONS:]:
         given = {name: value for node in section.xpath("w:pgSz | w:pgMar") for name, value in _attributes(node).items()}
         if given.keys() >= {"w", "h", *_MARGINS}:
             pages.append({name: abs(round(float(given[name]))) for name in ("w", "h", *_MARGINS)})
@@ -195,10 +230,6 @@ def apply_template(file: WordFile, template: Template) -> None:
             fonts := template.looks.get("heading 1", normal).get(("rPr", "rFonts"))
         ):
             _restyle(style, {("rPr", "rFonts"): fonts})
-
-
-_ALIGNED = {"title", "subtitle", "caption", "footer", "heading 1", "heading 2", "heading 3"}
-_RESTYLED = {"normal", "body text", "header", "toc 1", "toc 2", *_ALIGNED}
 
 
 def _restyle(style: Any, look: Look) -> None:

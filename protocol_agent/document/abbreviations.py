@@ -6,6 +6,7 @@ from typing import Any
 
 from core.text import Text
 from protocol_agent.document.facts import Facts
+from protocol_agent.domain.stages import SAMPLE_SIZE, STAGES
 
 KNOWN = {
     "ANCOVA": Text("analysis of covariance"),
@@ -37,7 +38,8 @@ def used_in(text: str) -> set[str]:
 
 def unexplained(facts: Facts) -> list[str]:
     """Those in the board's own words whose meaning only the investigator knows."""
-    words = (text for code, data in facts.stages.items() if code != "sample_size" for text in _texts(dict(data)))
+    paths = (f"{code}.{name}" for code, stage in STAGES.items() if code != SAMPLE_SIZE for name in stage.all_fields)
+    words = (text for path in paths for text in _texts(facts.get(path)))
     return sorted(used_in("\n".join(words)) - KNOWN.keys())
 
 

@@ -4,16 +4,13 @@ from collections.abc import Callable
 
 from protocol_agent.document.facts import Facts
 from protocol_agent.document.kinds import StudyKind
+from protocol_agent.document.stated import design_words
 from protocol_agent.domain.stages import NOT_APPLICABLE
-from protocol_agent.domain.wording.corrections import affirmed
 from protocol_agent.domain.wording.designs import design_kinds
 from protocol_agent.domain.wording.letters import folded, pattern
 
 Condition = Callable[[Facts], bool]
 
-_RETROSPECTIVE = pattern(r"<retrospective|回顾性")
-_PROSPECTIVE = pattern(r"<prospective|<ambi|前瞻|双向")
-_OPEN_LABEL = pattern(r"<open[- ]label|<unblinded|开放|非盲")
 _CLUSTERED = pattern(r"<cluster[- ]?(?:random|rct|trial)|<stepped[- ]wedge|整群随机|群组随机|阶梯")
 _MATCHED = pattern(r"(?<!non-|not )<(?:matched|matching)>|(?<![非不未])(?:匹配|配对)")
 _PILOT = pattern(r"<pilot>|<feasibility (?:study|trial)|预试验|可行性(?:研究|试验)")
@@ -51,8 +48,7 @@ unknown = kind_is(StudyKind.UNKNOWN)
 
 
 def _design_words(facts: Facts) -> str:
-    words = [facts.get("study_design.study_type") or "", *(facts.get("study_design.design_features") or ())]
-    return folded(affirmed("\n".join(words)))
+    return design_words(facts.stages.get("study_design", {}))
 
 
 def size_method(facts: Facts) -> str:
@@ -61,12 +57,7 @@ def size_method(facts: Facts) -> str:
 
 def retrospective(facts: Facts) -> bool:
     """Wholly so: the study uses records that exist already."""
-    if interventional(facts):
-        return False
-    if direction := facts.get("study_design.time_direction"):
-        return bool(direction == "retrospective")
-    words = _design_words(facts)
-    return bool(_RETROSPECTIVE.search(words)) and not _PROSPECTIVE.search(words)
+    return not interventional(facts) and facts.settled("study_design.time_direction") == "retrospective"
 
 
 meets_participants = unless(retrospective)
@@ -77,8 +68,12 @@ def has_visits(facts: Facts) -> bool:
     return bool(facts.get("endpoints.visits")) or (follows_participants(facts) and meets_participants(facts))
 
 
-def has_comparison(facts: Facts) -> bool:
-    return folded(facts.get("pico.comparison") or "").strip(" .。") not in _NOTHING
+def _names_something(path: str) -> Condition:
+    return lambda facts: folded(facts.get(path) or "").strip(" .。") not in _NOTHING
+
+
+has_exposure = _names_something("pico.intervention")
+has_comparison = _names_something("pico.comparison")
 
 
 def single_arm(facts: Facts) -> bool:
@@ -103,12 +98,11 @@ confounded = either(analytic, both(controlled, unless(randomised)))
 
 def blinded(facts: Facts) -> bool:
     """Also while nobody has said, so that the questions about blinding are asked."""
-    blinding = facts.get("study_design.blinding")
-    return controlled(facts) and (blinding != "open" if blinding else not _OPEN_LABEL.search(_design_words(facts)))
+    return controlled(facts) and facts.settled("study_design.blinding") != "open"
 
 
 def treatment_hidden(facts: Facts) -> bool:
-    return blinded(facts) and facts.get("study_design.blinding") != "assessor"
+    return blinded(facts) and facts.settled("study_design.blinding") != "assessor"
 
 
 def clustered(facts: Facts) -> bool:
@@ -130,7 +124,7 @@ def pilot(facts: Facts) -> bool:
 
 
 def needs_margin(facts: Facts) -> bool:
-    named = facts.get("study_design.framework") in ("non_inferiority", "equivalence")
+    named = facts.settled("study_design.framework") in ("non_inferiority", "equivalence")
     return named or size_method(facts).startswith(("noninferiority", "equivalence"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 
 from core.documents.blocks import Block, Cover, Document, Heading, Items, Paragraph, Table
-from core.text import LANGUAGES, Text
+from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.document import front
 from protocol_agent.document.facts import Facts
@@ -25,7 +25,7 @@ def consent_document(facts: Facts, *, version: int | str, today: date) -> Docume
     for question, write in _PARTS:
         if blocks := list(write(pen)):
             body += [Heading(facts.say(question), new_page=not body), *blocks]
-    body += _declaration(pen, has_guardian=not _chose(facts, "guardian_consent", ADULTS_ONLY))
+    body += _declaration(pen, has_guardian=not _chose(pen, "guardian_consent", ADULTS_ONLY))
     rows = [
         *(
             (facts.say(label), pen.answer(key))
@@ -42,7 +42,7 @@ def consent_document(facts: Facts, *, version: int | str, today: date) -> Docume
     has_blanks = any(blanks_in(highlighted(block)) for block in (Cover(kind, facts.title, rows), *body))
     is_draft = has_blanks or any(facts.is_in_review(code) for code in STAGES)
     notices = front.notices(facts, is_draft=is_draft)
-    if _chose(facts, "consent", WAIVER):
+    if _chose(pen, "consent", WAIVER):
         notices.append(
             facts.say(
                 Text(
@@ -55,8 +55,15 @@ def consent_document(facts: Facts, *, version: int | str, today: date) -> Docume
     return Document(facts.title, facts.language, today, front.status(facts, version, today, is_draft=is_draft), blocks)
 
 
-def _chose(facts: Facts, key: str, option: Text) -> bool:
-    return facts.answer(key) in {option.render(language) for language in LANGUAGES}
+def _chose(pen: Pen, key: str, wording: Text) -> bool:
+    option = pen.chosen(key)
+    return option is not None and option.wording == wording
+
+
+def _plain(pen: Pen, key: str) -> str:
+    """Empty for an answer in the investigator's own words."""
+    option = pen.chosen(key)
+    return pen.say(option.plain) if option and option.plain else ""
 
 
 def _says(pen: Pen, text: Text) -> Paragraph:
@@ -65,7 +72,7 @@ def _says(pen: Pen, text: Text) -> Paragraph:
 
 def _answers(pen: Pen, *keys: str) -> Blocks:
     for key in keys:
-        yield from pen.labelled(None, pen.answer(key))
+        yield from pen.labelled(None, _plain(pen, key) or pen.answer(key))
 
 
 def _purpose(pen: Pen) -> Blocks:
@@ -100,7 +107,8 @@ def _choice(pen: Pen) -> Blocks:
         ),
     )
     yield from pen.labelled(Text("If you do not take part"), pen.answer("alternatives"))
-    yield from pen.labelled(Text("If you leave"), pen.answer("withdrawal"))
+    yield from pen.labelled(Text("If you leave"), _plain(pen, "withdrawal") or pen.answer("withdrawal"))
+    yield from pen.labelled(None, _plain(pen, "consent"))
 
 
 def _what_happens(pen: Pen) -> Blocks:
@@ -116,6 +124,7 @@ def _what_happens(pen: Pen) -> Blocks:
         )
         yield from pen.labelled(Text("The test being studied"), pen.text("pico.intervention"))
         yield from pen.labelled(Text("It is compared with"), pen.text("pico.comparison"))
+        yield from _answers(pen, "index_test", "reference_standard")
     elif pen.holds(when.observational):
         yield _says(pen, Text("This study only collects information. It does not decide which treatment you receive."))
         if pen.holds(when.case_control):
@@ -126,7 +135,8 @@ def _what_happens(pen: Pen) -> Blocks:
                     "does not mean that you have it."
                 ),
             )
-        yield from pen.labelled(Text("We are looking at"), pen.text("pico.intervention"))
+        if pen.holds(when.has_exposure):
+            yield from pen.labelled(Text("We are looking at"), pen.text("pico.intervention"))
     else:
         yield Paragraph(pen.blank(Text("What taking part involves")))
     yield from pen.labelled(Text("We will measure"), pen.text("pico.outcome"))
@@ -168,10 +178,9 @@ def _treatment(pen: Pen) -> Blocks:
         yield from pen.labelled(Text("The treatment being studied"), pen.text("pico.intervention"))
         if pen.holds(when.controlled):
             yield from pen.labelled(Text("It is compared with"), pen.text("pico.comparison"))
+    yield from _answers(pen, "intervention_detail", "washout")
     if pen.holds(when.randomised):
-        yield from pen.labelled(
-            Text("People are shared between the groups in the ratio"), pen.text("study_design.allocation_ratio")
-        )
+        yield from pen.labelled(Text("People are shared between the groups in the ratio"), terms.ratio(pen))
     given = " ".join(
         [pen.text("pico.comparison"), *(f"{arm['name']} {arm.get('description', '')}" for arm in arms or ())]
     )
@@ -240,16 +249,20 @@ def _declaration(pen: Pen, *, has_guardian: bool) -> Blocks:
         Text("I choose to take part, and I will be given a signed copy of this form."),
     )
     yield Items([pen.say(statement) for statement in statements], numbered=True)
+    explained = Text(
+        "For the investigator: by signing, I confirm that I have explained the study and its risks, and answered "
+        "every question."
+    )
+    yield Paragraph(pen.say(explained), leads_in=True)
     signers = [
         Text("Person taking part"),
         *([Text("Legal guardian, and relation to the participant (if needed)")] if has_guardian else []),
         Text("Impartial witness (if the participant cannot read)"),
         Text("Investigator who explained the study"),
     ]
-    headings = [
-        pen.say(label) for label in (Text("Signed by"), Text("Name in print"), Text("Signature"), Text("Date signed"))
-    ]
-    yield Table("", [headings, *([pen.say(signer), "\n\n", "", ""] for signer in signers)], (4, 3, 3, 2))
+    labels = (Text("Signed by"), Text("Name in print"), Text("Signature"), Text("Telephone"), Text("Date signed"))
+    rows = [[pen.say(signer), "\n\n", "", "", ""] for signer in signers]
+    yield Table("", [[pen.say(label) for label in labels], *rows], (4, 3, 3, 3, 3))
 
 
 _PLACEBO = re.compile("placebo|安慰剂", re.IGNORECASE)
@@ -271,7 +284,7 @@ _PARTS: tuple[tuple[Text, Callable[[Pen], Blocks]], ...] = (
     (Text("Will it help me?"), lambda pen: _answers(pen, "benefits")),
     (Text("Will I pay, or be paid?"), lambda pen: _answers(pen, "costs")),
     (Text("What if I am harmed?"), lambda pen: _answers(pen, "compensation")),
-    (Text("What happens when the study ends?"), lambda pen: _answers(pen, "aftercare")),
+    (Text("What happens when the study ends?"), lambda pen: _answers(pen, "aftercare", "early_end")),
     (
         Text("What happens to my information?"),
         lambda pen: _answers(pen, "confidentiality", "future_use", "data_sharing", "data_transfer"),

@@ -1,4 +1,4 @@
-"""What stands before the contents: the cover, the version history and the signature page."""
+"""What stands before the contents: the cover, the version history and the signature."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,7 +68,7 @@ def signatures(facts: Facts) -> list[Block]:
     pen = Pen(facts)
     signer = f"{pen.answer('investigator')}\n{pen.answer('institution')}"
     return [
-        Heading(facts.say(Text("Investigator's signature")), numbered=False, new_page=True),
+        Heading(facts.say(Text("Investigator's signature")), numbered=False),
         Paragraph(facts.say(undertaking), leads_in=True),
         Table("", [headings, [signer, "\n\n", ""]], (4, 3, 2)),
     ]

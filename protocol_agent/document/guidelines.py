@@ -76,7 +76,7 @@ SPIRIT = Guideline(
             27,
             Text("Statistical analysis"),
             "statistics",
-            "analysis analysis_sets secondary_analysis further_analyses missing_data multiplicity",
+            "analysis analysis_sets margin_rule secondary_analysis further_analyses missing_data multiplicity",
         ),
         _item(28, Text("Data monitoring committee"), "monitoring", "dmc interim"),
         _item(29, Text("Monitoring of conduct"), "monitoring", "monitoring"),

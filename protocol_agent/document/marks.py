@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from core.documents.blocks import Block, Highlight, Span, lines, rewritten, spans
+from core.documents.blocks import Block, Heading, Highlight, Paragraph, Span, Strong, lines, rewritten, spans
 from core.text import Text
 
 _BLANK = re.compile(r"(\[TO COMPLETE[:：]\s*([^\]\n]{0,300})\]|[【\[]待填写[:：]\s*([^】\]\n]{0,300})[】\]])")
@@ -22,6 +22,8 @@ def blank(what: Text) -> Text:
 
 def highlighted(block: Block) -> Block:
     """Whoever wrote a blank, code, a model or a person, it is highlighted and keeps the document a draft."""
+    if isinstance(block, Heading) and has_blank(block.text):
+        block = Paragraph(Strong(block.text), leads_in=True)
     return rewritten(block, lambda line: tuple(part for span in spans(line) for part in _split(span)))
 
 

@@ -1,9 +1,9 @@
 """The protocol's numbered sections for one study. Code places every fact; a model may add prose where a brief says."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.documents.blocks import Block, Heading, Highlight, Paragraph, lines, plain
+from core.documents.blocks import Block, Heading, Highlight, Paragraph, lines, plain, spans
 from core.documents.markdown import to_blocks
 from core.text import Text
 from protocol_agent.document import abbreviations, guidelines
@@ -99,11 +99,18 @@ def _blocks(pieces: Iterable[Block | Prose]) -> list[Block]:
 def _section(part: Part, number: str, facts: Facts, pen: Pen, pieces: Sequence[Block | Prose]) -> Section:
     pieces = [*_review_notice(facts, pen.stages), *pieces]
     briefs = (Brief(facts.say(piece.instruction), at) for at, piece in enumerate(pieces) if isinstance(piece, Prose))
-    blocks = tuple(map(highlighted, _blocks(pieces)))
+    blocks = tuple(highlighted(_without_echo(block, pen, part.title)) for block in _blocks(pieces))
     level = 1 + number.count(".")
     return Section(
         part.code, number, facts.say(part.title), level, blocks, next(briefs, None), pen.stages, pen.fingerprint
     )
+
+
+def _without_echo(block: Block, pen: Pen, title: Text) -> Block:
+    """A paragraph needs no label that repeats the heading above it."""
+    if isinstance(block, Paragraph) and len(line := spans(block.line)) > 1 and line[0] == pen.lead(title):
+        return replace(block, line=line[1:])
+    return block
 
 
 def _review_notice(facts: Facts, stages: Iterable[str]) -> Iterator[Block]:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.documents.blocks import Block, Items, Paragraph, Strong
-from core.text import Text
+from core.text import LANGUAGES, Text
 from protocol_agent.document import marks
 from protocol_agent.document.conditions import Condition
 from protocol_agent.document.facts import Facts
 from protocol_agent.document.todo import CATALOGUE
 from protocol_agent.document.topics import board
+from protocol_agent.document.topics.topic import Option
 from protocol_agent.domain.fields import Field, Kind
 from protocol_agent.domain.stages import STAGES
 
@@ -58,7 +59,7 @@ class Pen:
         return self._facts.title
 
     def get(self, path: str) -> Any:
-        self._fields[path] = self._facts.get(path)
+        self._fields[path] = self._facts.settled(path)
         return self._fields[path]
 
     def stage(self, code: str) -> dict[str, Any]:
@@ -109,18 +110,25 @@ class Pen:
     def field(self, path: str, label: Text | None = None) -> Iterator[Block]:
         return self.labelled(label or board.label_of(path), self.text(path))
 
-    def listed(self, path: str, lead_in: Text, *, numbered: bool = True) -> Iterator[Block]:
-        if entries := self.get(path):
-            yield Paragraph(self.say(lead_in), leads_in=True)
-            yield Items(entries, numbered)
+    def listed(self, path: str, lead_in: Text | None = None) -> Iterator[Block]:
+        """Under the field's label, unless a sentence leads in."""
+        entries = self.get(path) or ()
+        if len(entries) > (0 if lead_in else 1):
+            yield Paragraph(self.say(lead_in) if lead_in else self.lead(board.label_of(path)), leads_in=True)
+            yield Items(entries, numbered=True)
         else:
-            yield from self.labelled(None, self.text(path))
+            yield from self.field(path)
 
     def answer(self, key: str) -> str:
         """An answer word for word, a blank while it is open, and nothing where the item does not apply."""
         topic = CATALOGUE[key]
         self._answers[key] = (self._facts.answer(key) or self.blank(topic.label)) if topic.applies(self._facts) else ""
         return self._answers[key]
+
+    def chosen(self, key: str) -> Option | None:
+        """The proposed wording that the answer is, if it was taken unchanged."""
+        answer = self.answer(key)
+        return next((o for o in CATALOGUE[key].options if answer in map(o.wording.render, LANGUAGES)), None)
 
     def answers(self, *keys: str) -> Iterator[Block]:
         for key in keys:

@@ -62,22 +62,26 @@ def objectives(pen: Pen) -> Writing:
 
 
 def _primary_objective(pen: Pen) -> Text:
+    names = {"studied": "pico.intervention", "compared": "pico.comparison", "outcome": "pico.outcome"}
+    words = {name: pen.text(path).strip().rstrip(".。") for name, path in names.items()}
+    return Text(_aim(pen).template, **words)
+
+
+def _aim(pen: Pen) -> Text:
     if pen.holds(when.controlled):
         aims = {
-            "superiority": Text("To test whether the study intervention is superior to the comparator"),
-            "non_inferiority": Text("To test whether the study intervention is non-inferior to the comparator"),
-            "equivalence": Text("To test whether the study intervention is equivalent to the comparator"),
+            "superiority": Text("To test whether “%(studied)s” is superior to “%(compared)s”"),
+            "non_inferiority": Text("To test whether “%(studied)s” is non-inferior to “%(compared)s”"),
+            "equivalence": Text("To test whether “%(studied)s” is equivalent to “%(compared)s”"),
         }
-        return aims.get(
-            pen.get("study_design.framework"), Text("To compare the study intervention with the comparator")
-        )
+        return aims.get(pen.get("study_design.framework"), Text("To compare “%(studied)s” with “%(compared)s”"))
     if pen.holds(when.interventional):
-        return Text("To estimate the outcome under the study intervention")
+        return Text("To estimate “%(outcome)s” in participants given “%(studied)s”")
     if pen.holds(when.diagnostic):
-        return Text("To estimate the accuracy of the index test against the reference standard")
+        return Text("To estimate the diagnostic accuracy of “%(studied)s”")
     if pen.holds(when.analytic):
-        return Text("To estimate the association between the exposure and the outcome")
-    return Text("To describe the outcome in the study population")
+        return Text("To estimate the association between “%(studied)s” and “%(outcome)s”")
+    return Text("To assess “%(outcome)s” in the study population")
 
 
 def endpoints(pen: Pen) -> Writing:
@@ -88,14 +92,15 @@ def endpoints(pen: Pen) -> Writing:
         ),
         "scientific_question.content",
     )
-    yield from pen.listed("endpoints.primary", Text("The study's conclusion rests on the following:"))
-    yield from pen.listed("endpoints.secondary", Text("The secondary endpoints are:"))
-    yield from pen.listed("endpoints.safety", Text("Safety is assessed by:"))
-    if measures := pen.get("endpoints.measures"):
+    measures = pen.get("endpoints.measures") or []
+    yield from pen.listed("endpoints.primary")
+    yield from _undefined(pen, measures)
+    yield from pen.listed("endpoints.secondary")
+    yield from pen.listed("endpoints.safety")
+    if measures:
         headings = [_MEASURE_COLUMNS[name].label for name in ("endpoint", "metric", "time_point")]
         rows = [[row["endpoint"], _definition(pen, row), row.get("time_point", "—")] for row in measures]
         yield Table(pen.say(label_of("endpoints.measures")), [[pen.say(label) for label in headings], *rows], (3, 5, 2))
-    yield from _undefined(pen, measures or [])
 
 
 def _definition(pen: Pen, measure: Data) -> str:
@@ -111,7 +116,8 @@ def _undefined(pen: Pen, measures: list[Data]) -> Iterator[Block]:
     for name in pen.get("endpoints.primary") or ():
         measure = measure_of(name, measures)
         if missing := [_MEASURE_COLUMNS[column].label for column in MEASURE_NEEDS if not measure.get(column)]:
-            yield Paragraph((pen.lead(Text.verbatim(name)), pen.blank(listed(missing))))
+            blank = pen.blank(Text("Details of the primary endpoint (%(details)s)", details=listed(missing)))
+            yield Paragraph((pen.lead(Text.verbatim(name)), blank) if pen.holds(when.several_primaries) else blank)
 
 
 def estimand(pen: Pen) -> Writing:
@@ -119,7 +125,7 @@ def estimand(pen: Pen) -> Writing:
         (Text("Protocol item"), pen.say(Text("In this study"))),
         (label_of("pico.population"), pen.text("pico.population")),
         (terms.studied(pen), pen.text("pico.intervention")),
-        (terms.compared(pen), pen.text("pico.comparison")),
+        *([(terms.compared(pen), pen.text("pico.comparison"))] if pen.holds(when.controlled) else []),
         (Text("Endpoint"), pen.text("endpoints.primary")),
         (Text("Summary measure"), pen.say(Text("As given for the primary analysis"))),
         (Text("Intercurrent events"), pen.answer("estimand")),

@@ -12,15 +12,13 @@ Steps = list[list[Line]]
 
 
 def flow(pen: Pen) -> Writing:
-    if pen.holds(when.diagnostic):
-        middle = _tests(pen)
-    elif pen.holds(when.case_control):
-        middle = _cases_and_controls(pen)
+    if pen.holds(when.case_control):
+        steps = _cases_and_controls(pen)
     else:
-        middle = _groups(pen)
-    first = _box(pen, label_of("pico.population"), pen.text("pico.population"))
-    last = _box(pen, label_of("endpoints.primary"), pen.text("endpoints.primary"))
-    yield Flow(pen.say(Text("Planned course of the study")), [[first], *middle, [last]])
+        endpoint = _box(pen, label_of("endpoints.primary"), pen.text("endpoints.primary"))
+        steps = [*(_tests(pen) if pen.holds(when.diagnostic) else _groups(pen)), [endpoint]]
+    population = _box(pen, label_of("pico.population"), pen.text("pico.population"))
+    yield Flow(pen.say(Text("Planned course of the study")), [[population], *steps])
 
 
 def _box(pen: Pen, title: Text, *details: str | None) -> Line:
@@ -53,7 +51,7 @@ def _tests(pen: Pen) -> Steps:
 def _cases_and_controls(pen: Pen) -> Steps:
     cases, controls = _pair(pen)
     groups = [
-        _box(pen, Text("People with the outcome (cases)"), _count(cases)),
+        _box(pen, Text("People with the outcome (cases)"), pen.text("pico.outcome"), _count(cases)),
         _box(pen, Text("People without it (controls)"), _count(controls)),
     ]
     return [*_entry(pen), groups, [_box(pen, Text("Earlier exposure ascertained"), pen.text("pico.intervention"))]]
@@ -64,7 +62,8 @@ def _groups(pen: Pen) -> Steps:
     if pen.holds(when.randomised):
         title = Text("Clusters randomised") if pen.holds(when.clustered) else Text("Random allocation")
         steps.append([_box(pen, title, pen.get("study_design.allocation_ratio"))])
-    steps.append(_arms(pen))
+    if pen.holds(when.has_exposure) or pen.get("study_design.arms"):
+        steps.append(_arms(pen))
     if pen.holds(when.crossover):
         steps.append([_box(pen, Text("Crossover to the other treatment"))])
     if follow_up := pen.holds(when.unless(when.cross_sectional)) and terms.follow_up(pen):

@@ -7,6 +7,7 @@ from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.document.pen import Pen, Writing
 from protocol_agent.document.sections import terms
+from protocol_agent.document.topics.board import label_of
 from protocol_agent.domain.stages import STAGES
 
 
@@ -28,6 +29,12 @@ def design(pen: Pen) -> Writing:
     yield from pen.labelled(Text("Design features"), terms.joined(pen, pen.get("study_design.design_features") or []))
     yield from pen.field("study_design.framework")
     yield from pen.field("study_design.time_direction")
+    if pen.holds(when.unless(when.interventional)):
+        yield from blinding(pen)
+    if pen.holds(when.unless(when.controlled)):
+        yield from allocation(pen)
+    if pen.holds(when.diagnostic):
+        yield from _arms(pen)
     yield from pen.field("study_design.details")
 
 
@@ -60,7 +67,7 @@ def recruitment(pen: Pen) -> Writing:
 def studied(pen: Pen) -> Writing:
     """The intervention of a trial, or the exposure of any other study."""
     yield from pen.labelled(terms.studied(pen), _value(pen, "pico.intervention", terms.studied(pen)))
-    yield from pen.field("pico.comparison")
+    yield from pen.labelled(terms.compared(pen), _value(pen, "pico.comparison", terms.compared(pen)))
     yield from _arms(pen)
 
 
@@ -100,7 +107,7 @@ def _arms(pen: Pen) -> Iterator[Block]:
 
 
 def allocation(pen: Pen) -> Writing:
-    yield from pen.field("study_design.allocation_ratio")
+    yield from pen.labelled(label_of("study_design.allocation_ratio"), terms.ratio(pen))
     yield from pen.field("study_design.allocation_unit")
 
 

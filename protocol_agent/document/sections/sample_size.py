@@ -1,10 +1,11 @@
 """What the protocol says about its sample size. Every number is the one that was confirmed."""
 
-from core.documents.blocks import Paragraph, Table
+from core.documents.blocks import Figure, Paragraph, Table
 from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.document.pen import Pen, Writing
 from protocol_agent.domain.sample_size import describe
+from protocol_agent.domain.sample_size.figure import curve_picture
 from protocol_agent.domain.sample_size.result import Result
 from protocol_agent.domain.stage_data import with_defaults
 from protocol_agent.domain.stages import EXTERNAL, SAMPLE_SIZE
@@ -38,5 +39,7 @@ def sample_size(pen: Pen) -> Writing:
         yield from (Paragraph((pen.lead(Text("Caution")), pen.say(caution.message))) for caution in result.warnings)
         yield Table(pen.say(Text("Assumptions of the sample size")), describe.inputs_table(result, pen.language))
         if result.sensitivity:
-            caption = Text("Sample size under other assumptions")
-            yield Table(pen.say(caption), describe.sensitivity_table(result, pen.language), matrix=True)
+            caption = pen.say(describe.sensitivity_caption(result))
+            yield Table(caption, describe.sensitivity_table(result, pen.language), matrix=True)
+        if picture := curve_picture(result):
+            yield Figure(pen.say(picture.caption), picture.content)

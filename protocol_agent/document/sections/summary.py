@@ -27,6 +27,11 @@ def synopsis(pen: Pen) -> Writing:
             else field(path)
         )
 
+    comparison = (
+        field("study_design.framework"),
+        (label_of("study_design.allocation_ratio"), terms.ratio(pen)),
+        field("study_design.blinding"),
+    )
     rows = [
         (Text("Study title"), pen.title()),
         field("scientific_question.content"),
@@ -34,16 +39,12 @@ def synopsis(pen: Pen) -> Writing:
             label_of("study_design.study_type"),
             terms.joined(pen, [pen.text("study_design.study_type"), *(pen.get("study_design.design_features") or ())]),
         ),
-        *(
-            field(f"study_design.{name}")
-            for name in ("framework", "allocation_ratio", "blinding")
-            if pen.holds(when.controlled)
-        ),
+        *(comparison if pen.holds(when.controlled) else ()),
         field("pico.population"),
         numbered("pico.inclusion"),
         numbered("pico.exclusion"),
-        (terms.studied(pen), pen.text("pico.intervention")),
-        (terms.compared(pen), pen.text("pico.comparison")),
+        (terms.studied(pen), pen.text("pico.intervention") if pen.holds(when.has_exposure) else ""),
+        (terms.compared(pen), pen.text("pico.comparison") if pen.holds(when.has_comparison) else ""),
         *(numbered(f"endpoints.{name}") for name in ("primary", "secondary", "safety")),
         (label_of("endpoints.follow_up"), terms.follow_up(pen)),
         (STAGES["sample_size"].title, sample_size.headline(pen)),

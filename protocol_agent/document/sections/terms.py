@@ -1,5 +1,7 @@
 """The names and short phrases that several sections share, in the words of each kind of study."""
 
+import re
+
 from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.document.pen import Pen
@@ -17,7 +19,19 @@ def studied(pen: Pen) -> Text:
 
 def compared(pen: Pen) -> Text:
     """What PICO's C is called."""
-    return Text("Reference standard or comparison") if pen.holds(when.diagnostic) else Text("Comparison")
+    if pen.holds(when.diagnostic):
+        return Text("Reference standard or comparison")
+    # In Chinese, the usual word would be read as the controls.
+    return Text("Reference level of exposure") if pen.holds(when.case_control) else Text("Comparison")
+
+
+def ratio(pen: Pen) -> str:
+    """With the arms that it refers to, where their order matters."""
+    given, arms = pen.text("study_design.allocation_ratio"), pen.get("study_design.arms") or ()
+    shares = re.split(r"\s*[:：∶]\s*", given.strip())
+    if len(shares) == len(arms) and len(set(shares)) > 1 and all(map(str.isdecimal, shares)):
+        return pen.say(Text("%(ratio)s (%(arms)s)", ratio=given, arms=" : ".join(arm["name"] for arm in arms)))
+    return given
 
 
 def joined(pen: Pen, parts: list[str]) -> str:

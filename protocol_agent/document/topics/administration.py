@@ -3,7 +3,7 @@
 from core.text import Text
 from protocol_agent.document import conditions as when
 from protocol_agent.document.abbreviations import unexplained
-from protocol_agent.document.topics.topic import ask, fact
+from protocol_agent.document.topics.topic import Option, ask, fact
 
 TOPICS = (
     fact(
@@ -56,7 +56,10 @@ TOPICS = (
         "risks_benefits",
         Text("Expected benefits"),
         Text("What may participants, and later patients, gain? Payment is not a benefit."),
-        Text("Participants may gain nothing themselves. The results may improve the care of future patients."),
+        Option(
+            Text("Participants may gain nothing themselves. The results may improve the care of future patients."),
+            plain=Text("You may not gain anything yourself. What we learn may help other patients in future."),
+        ),
     ),
     fact(
         "team",
@@ -116,11 +119,21 @@ TOPICS = (
         "dissemination",
         Text("Data sharing"),
         Text("Will participant data be shared, with whom, and on what terms?"),
-        Text(
-            "After publication, de-identified data and the analysis code will be shared on reasonable request, with "
-            "the institution's approval and under a data use agreement."
+        Option(
+            Text(
+                "After publication, de-identified data and the analysis code will be shared on reasonable request, "
+                "with the institution's approval and under a data use agreement."
+            ),
+            plain=Text(
+                "After the results are published, we may share the data with other researchers, with your name and "
+                "other identifying details removed. Our institution must approve, and they must sign an agreement "
+                "on how they use it."
+            ),
         ),
-        Text("Individual participant data will not be shared outside the study team."),
+        Option(
+            Text("Individual participant data will not be shared outside the study team."),
+            plain=Text("We will not share your data with researchers outside the study team."),
+        ),
     ),
     fact(
         "abbreviations",

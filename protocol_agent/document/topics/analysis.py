@@ -33,6 +33,10 @@ def _parallel(facts: Facts) -> bool:
     return when.controlled(facts) and not when.clustered(facts) and not when.crossover(facts)
 
 
+def _seeks_equivalence(facts: Facts) -> bool:
+    return (facts.settled("study_design.framework") or when.size_method(facts)).startswith("equivalence")
+
+
 _compares = when.either(_parallel, when.both(when.cohort, when.unless(when.matched)))
 _surveys = when.both(when.cross_sectional, when.unless(when.analytic))
 _one_group = when.either(when.single_arm, _surveys)
@@ -165,6 +169,28 @@ TOPICS = (
         Text("Primary analysis"),
         Text("By which method is each primary endpoint analysed, and which measure of effect is reported?"),
         *_METHODS,
+    ),
+    ask(
+        "margin_rule",
+        "analysis",
+        Text("Conclusion against the margin"),
+        Text("Which result establishes non-inferiority or equivalence, and in which analysis sets?"),
+        Option(
+            Text(
+                "Non-inferiority is concluded only if the confidence interval for the effect, at the significance "
+                "level of the sample size, rules out a disadvantage as large as the margin, both by intention to "
+                "treat and per protocol."
+            ),
+            when.unless(_seeks_equivalence),
+        ),
+        Option(
+            Text(
+                "Equivalence is concluded only if the confidence interval that corresponds to the two one-sided tests "
+                "lies wholly within the margins, both by intention to treat and per protocol."
+            ),
+            _seeks_equivalence,
+        ),
+        when=when.needs_margin,
     ),
     ask(
         "secondary_analysis",

@@ -16,7 +16,7 @@ def label_of(path: str) -> Text:
 
 
 def is_filled(path: str, facts: Facts) -> bool:
-    value = facts.get(path)
+    value = facts.settled(path)
     if path == "study_design.study_type":
         return not when.unknown(facts)
     if path == "endpoints.measures":
@@ -25,6 +25,11 @@ def is_filled(path: str, facts: Facts) -> bool:
     if path == "endpoints.visits":
         return any(visit.get("assessments") for visit in value or ())
     return value is not None
+
+
+def _needs_arms(facts: Facts) -> bool:
+    """PICO names both arms of a trial that was sized for two."""
+    return when.controlled(facts) and len(facts.get("sample_size.groups") or ()) != 2
 
 
 def _gap(path: str, section: str, question: Text, applies: when.Condition = when.always) -> Topic:
@@ -49,7 +54,7 @@ TOPICS = (
         Text("Is the aim to show superiority, non-inferiority or equivalence?"),
         when.controlled,
     ),
-    _gap("study_design.arms", "intervention", Text("Name each arm and say what it receives."), when.controlled),
+    _gap("study_design.arms", "intervention", Text("Name each arm and say what it receives."), _needs_arms),
     _gap(
         "study_design.allocation_ratio",
         "allocation",

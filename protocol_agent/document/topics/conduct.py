@@ -16,9 +16,12 @@ _FOLLOW_UP = (
         "withdrawal",
         Text("Withdrawal from the study"),
         Text("How does a participant leave, and what becomes of their data?"),
-        Text(
-            "A participant may leave at any time without giving a reason, and their care is unaffected. Data already "
-            "collected are kept unless the participant asks otherwise."
+        Option(
+            Text(
+                "A participant may leave at any time without giving a reason, and their care is unaffected. Data "
+                "already collected are kept unless the participant asks otherwise."
+            ),
+            plain=Text("We keep the information already collected, unless you ask us not to."),
         ),
         when=when.meets_participants,
     ),
@@ -38,10 +41,16 @@ _FOLLOW_UP = (
         "withdrawal",
         Text("Ending the study early"),
         Text("Who may suspend or end the study, and on what grounds?"),
-        Text(
-            "The principal investigator, the institution or the ethics committee may suspend or end the study if its "
-            "risks come to outweigh its benefits or it cannot be completed. Participants are told, and their further "
-            "care is arranged."
+        Option(
+            Text(
+                "The principal investigator, the institution or the ethics committee may suspend or end the study if "
+                "its risks come to outweigh its benefits or it cannot be completed. Participants are told, and their "
+                "further care is arranged."
+            ),
+            plain=Text(
+                "The study may be stopped early, for example if its risks turn out to be too great. We would tell "
+                "you and arrange your further care."
+            ),
         ),
         when=when.interventional,
     ),
@@ -140,10 +149,13 @@ _ETHICS = (
         "consent",
         Text("Informed consent"),
         Text("Who takes consent and how? If you will ask for a waiver, say why: only the committee can grant one."),
-        Text(
-            "Before any study procedure, a trained investigator explains the study, allows time for questions and "
-            "obtains written informed consent. The participant keeps a signed copy, and is told of new information "
-            "that could change their decision."
+        Option(
+            Text(
+                "Before any study procedure, a trained investigator explains the study, allows time for questions and "
+                "obtains written informed consent. The participant keeps a signed copy, and is told of new information "
+                "that could change their decision."
+            ),
+            plain=Text("If we learn something new that could change your mind, we will tell you."),
         ),
         Option(WAIVER, when.unless(when.interventional)),
     ),
@@ -164,10 +176,19 @@ _ETHICS = (
         "consent",
         Text("Later use of data and samples"),
         Text("Will data or samples be kept for other research?"),
-        Text("Data and any samples are used for this study alone."),
-        Text(
-            "Data and any samples are used in later research only with the participant's separate consent and a new "
-            "ethics review."
+        Option(
+            Text("Data and any samples are used for this study alone."),
+            plain=Text("Your information and any samples are used for this study only."),
+        ),
+        Option(
+            Text(
+                "Data and any samples are used in later research only with the participant's separate consent and a "
+                "new ethics review."
+            ),
+            plain=Text(
+                "To use your information or samples in other research, we would need your permission again, and a "
+                "new review by the ethics committee."
+            ),
         ),
     ),
     fact(
@@ -196,13 +217,25 @@ _ETHICS = (
         "compensation",
         Text("Costs and payment"),
         Text("Who pays for what the study adds, and are participants paid or reimbursed?"),
-        Text(
-            "Participants pay nothing for anything done only for the study, and are not paid for taking part. Usual "
-            "care is charged as usual."
+        Option(
+            Text(
+                "Participants pay nothing for anything done only for the study, and are not paid for taking part. "
+                "Usual care is charged as usual."
+            ),
+            plain=Text(
+                "You pay nothing for anything done only for the study. You pay for your usual care as you do now. "
+                "You will not be paid for taking part."
+            ),
         ),
-        Text(
-            "Participants pay nothing for anything done only for the study, and their travel to study visits is "
-            "reimbursed. Usual care is charged as usual."
+        Option(
+            Text(
+                "Participants pay nothing for anything done only for the study, and their travel to study visits is "
+                "reimbursed. Usual care is charged as usual."
+            ),
+            plain=Text(
+                "You pay nothing for anything done only for the study. You pay for your usual care as you do now. "
+                "We will pay you back for travel to study visits."
+            ),
         ),
         when=when.meets_participants,
     ),
@@ -218,7 +251,10 @@ _ETHICS = (
         "compensation",
         Text("Care after the study"),
         Text("What care do participants receive when their part ends?"),
-        Text("When their part in the study ends, participants return to usual care with their own doctor."),
+        Option(
+            Text("When their part in the study ends, participants return to usual care with their own doctor."),
+            plain=Text("You go back to your usual care with your own doctor."),
+        ),
         when=when.interventional,
     ),
 )
@@ -229,10 +265,17 @@ _DATA = (
         "confidentiality",
         Text("Protection of personal information"),
         Text("How is personal information protected, and who may see it?"),
-        Text(
-            "Study records carry a code in place of a name, and the list that links the two is locked away "
-            "separately. Only the study team, the ethics committee and regulators may see the original records. No "
-            "publication will identify anyone."
+        Option(
+            Text(
+                "Study records carry a code in place of a name, and the list that links the two is locked away "
+                "separately. Only the study team, the ethics committee and regulators may see the original records. No "
+                "publication will identify anyone."
+            ),
+            plain=Text(
+                "We use a code in place of your name, and lock away the list that links the two. Only the study "
+                "team, the ethics committee and the authorities that oversee research may see your original "
+                "records. Nothing that we publish will show who you are."
+            ),
         ),
     ),
     ask(
@@ -243,7 +286,13 @@ _DATA = (
             "Do data or samples leave the country, or is human genetic material used? If so, ask your research office "
             "which approvals are needed."
         ),
-        Text("No data or samples leave the country, and no human genetic material or genetic data is used."),
+        Option(
+            Text("No data or samples leave the country, and no human genetic material or genetic data is used."),
+            plain=Text(
+                "Your information and any samples stay in this country. We do not use your genetic material or "
+                "information about your genes."
+            ),
+        ),
     ),
     ask(
         "data_management",

@@ -11,8 +11,11 @@ ItemKind = Literal["ask", "blank", "board"]
 
 @dataclass(frozen=True)
 class Option:
+    """`plain` is the same commitment as the consent form puts it to the participant."""
+
     wording: Text
     applies: Condition = always
+    plain: Text | None = None
 
 
 @dataclass(frozen=True)

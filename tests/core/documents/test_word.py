@@ -6,7 +6,7 @@ import docx
 import pytest
 from docx.enum.text import WD_COLOR_INDEX
 
-from core.documents.blocks import Contents, Document, Heading, Highlight, Items, Paragraph, Strong, Table
+from core.documents.blocks import Contents, Document, Flow, Heading, Highlight, Items, Paragraph, Strong, Table
 from core.documents.word import to_docx
 
 
@@ -81,6 +81,20 @@ def test_tables_have_counted_captions_and_a_repeating_first_row():
     assert [paragraph.text for paragraph in file.paragraphs] == ["Table 1. One", "Table 2. Two", ""]
     marks = [[mark.tag.split("}")[1] for mark in row._tr.xpath("w:trPr/*")] for row in file.tables[1].rows]
     assert marks == [["cantSplit", "tblHeader"], ["cantSplit"], []]
+
+
+def test_a_wide_table_takes_its_heading_to_a_landscape_page_and_the_text_turns_back():
+    file = opened(Paragraph("a"), Heading("B"), Table("Wide", [["h"], ["x"]], landscape=True), Paragraph("c"))
+    assert [page.page_width > page.page_height for page in file.sections] == [False, True, False]
+    assert next(file.sections[1].iter_inner_content()).text == "B"
+    assert [page.header.paragraphs[0].text for page in file.sections] == ["Report\tVersion 2"] * 3
+
+
+def test_a_flow_is_editable_boxes_joined_by_arrows():
+    file = opened(Flow("Course", [["all"], ["left", "right"]]))
+    rows = [[text.text for text in row._tr.xpath(".//w:t")] for row in file.tables[0].rows]
+    assert rows == [["all"], ["↓", "↓"], ["left", "right"]]
+    assert file.paragraphs[-1].text == "Figure 1. Course"
 
 
 def test_pages_are_a4_with_a_short_title_and_page_fields():
