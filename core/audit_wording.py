@@ -21,7 +21,7 @@ from core.models import AuditEvent
 from core.text import Text
 
 # What tells one entry from the next. The second kind would mean nothing without its label.
-NAMING_KEYS = ("user", "username", "rule", "id", "stage", "focus", "file")
+NAMING_KEYS = ("user", "username", "rule", "id", "stage", "focus", "file", "section", "item")
 PLACING_KEYS = ("subject", "event", "variable")
 
 

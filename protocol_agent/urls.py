@@ -1,9 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
 from core.api.members import workspace_routes
 from core.views.workspaces import WorkspacePages
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
+from protocol_agent import document_urls
 from protocol_agent.api import views
 from protocol_agent.api.review import MethodologyReview, PointDismissal
 from protocol_agent.api.sample_size import SampleSize
@@ -16,7 +17,7 @@ pages = [
     path("", protocols.protocols, name="list"),
     path("new/", protocols.new, name="new"),
     path("<int:pk>/", protocols.detail, name="detail"),
-    path("<int:pk>/export.docx", protocols.word_file, name="export"),
+    path("<int:pk>/", include(document_urls.pages)),
     path("<int:pk>/archive/", protocols.archive, name="archive"),
     path("<int:pk>/board/", board.board, name="board"),
     path("<int:pk>/focus/", board.focus, name="focus"),
@@ -46,7 +47,8 @@ api = [
     path("protocols/<int:pk>/stages/<slug:stage>/history/", views.History.as_view()),
     path("protocols/<int:pk>/stages/<slug:stage>/draft/", views.Draft.as_view()),
     path("protocols/<int:pk>/stages/<slug:stage>/confirm/", views.Confirm.as_view()),
-    path("protocols/<int:pk>/export.docx", views.WordFile.as_view()),
+    path("protocols/<int:pk>/", include(document_urls.api)),
+    document_urls.hospital_api,
     *document_routes("protocols", Protocol),
     path("protocols/<int:pk>/review/", MethodologyReview.as_view()),
     path("protocols/<int:pk>/review/points/<slug:point>/dismissal/", PointDismissal.as_view()),

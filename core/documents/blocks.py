@@ -103,6 +103,7 @@ class Document:
     dated: date
     status: str  # follows the short title at the top of each page
     blocks: Sequence[Block]
+    is_draft: bool = False
 
 
 def spans(line: Line) -> tuple[Span, ...]:

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 import cra_agent.urls
 import llm.knowledge.urls
+import protocol_agent.document_urls
 import protocol_agent.urls
 from core.consumers import NoSuchSocket
 from core.project import views
@@ -14,6 +15,7 @@ urlpatterns = [
     path("", include("core.urls")),
     path("settings/model/", include("llm.urls")),
     path("library/", include((llm.knowledge.urls.pages, "library"))),
+    protocol_agent.document_urls.hospital_page,
     path("admin/", site.urls),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),

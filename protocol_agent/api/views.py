@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -14,7 +14,6 @@ from core.actions.members import change_settings
 from core.api.base import ApiView, WorkspaceApiView
 from core.audit import require
 from core.roles import Permission
-from protocol_agent import downloads
 from protocol_agent.actions.board import confirm_stage, save_draft, set_focus
 from protocol_agent.actions.protocols import create_protocol, set_archived
 from protocol_agent.actions.turns import post_turn, retry_reply, stop_reply
@@ -162,10 +161,3 @@ class Stop(ProtocolView):
         """Ends a pending reply as failed, with the text that had arrived."""
         reply = get_object_or_404(self.workspace.turns, pk=message_id)
         return Response(MessageSerializer(stop_reply(self.workspace, by=self.user, reply=reply)).data)
-
-
-class WordFile(ProtocolView):
-    @extend_schema(responses={(200, downloads.DOCX): OpenApiTypes.BINARY})
-    def get(self, request: Request, pk: int) -> HttpResponse:
-        """The confirmed stages. Drafts are left out."""
-        return downloads.word_file(self.workspace, by=self.user)

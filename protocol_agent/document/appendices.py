@@ -41,6 +41,12 @@ def checklist(facts: Facts, prose: Mapping[str, str]) -> list[Block]:
     ]
 
 
+def dismissals(facts: Facts, dismissed: Sequence[Text]) -> list[Block]:
+    """They hold nothing back, but a committee should read the reasons."""
+    heading = Heading(facts.say(Text("Appendix: review points that were dismissed")), numbered=False)
+    return [heading, Items([facts.say(point) for point in dismissed], numbered=True)] if dismissed else []
+
+
 def still_open(facts: Facts, blocks: Sequence[Block], findings: Sequence[Finding]) -> list[Block]:
     """Empty when nothing remains. It comes last, so that it can be deleted in one piece."""
     remaining = [*_open_stages(facts), *_findings(facts, findings), *_blanks(facts, blocks)]

@@ -52,7 +52,9 @@ def consent_document(facts: Facts, *, version: int | str, today: date) -> Docume
             )
         )
     blocks = [highlighted(block) for block in (Cover(kind, facts.title, rows, notices), *body)]
-    return Document(facts.title, facts.language, today, front.status(facts, version, today, is_draft=is_draft), blocks)
+    return Document(
+        facts.title, facts.language, today, front.status(facts, version, today, is_draft=is_draft), blocks, is_draft
+    )
 
 
 def _chose(pen: Pen, key: str, wording: Text) -> bool:

@@ -1,12 +1,12 @@
 """The whole protocol as a document. It needs no model, and the same facts and prose give the same text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any
 
 from core.documents.blocks import Contents, Document
 from core.documents.word import to_docx
 from core.documents.word_template import check_template
+from core.text import Text
 from protocol_agent.document import appendices, front
 from protocol_agent.document.appendices import Finding
 from protocol_agent.document.facts import Facts
@@ -14,7 +14,7 @@ from protocol_agent.document.front import Version
 from protocol_agent.document.marks import highlighted
 from protocol_agent.document.outline import outline
 
-__all__ = ["Finding", "Version", "check_template", "protocol_document", "protocol_docx", "to_docx"]
+__all__ = ["Finding", "Version", "check_template", "protocol_document", "to_docx"]
 
 
 def protocol_document(
@@ -25,6 +25,7 @@ def protocol_document(
     prose: Mapping[str, str] | None = None,
     history: Sequence[Version] = (),
     findings: Sequence[Finding] = (),
+    dismissed: Sequence[Text] = (),
 ) -> Document:
     """`prose` is Markdown by section code, and `history` is oldest first; this version is added if it is not there.
 
@@ -45,22 +46,12 @@ def protocol_document(
     ]
     remaining = appendices.still_open(facts, [highlighted(front.cover(facts, version, today)), *body], findings)
     cover = highlighted(front.cover(facts, version, today, front.notices(facts, is_draft=bool(remaining))))
-    blocks = [cover, *body, *appendices.checklist(facts, prose), *remaining]
+    blocks = [cover, *body, *appendices.checklist(facts, prose), *appendices.dismissals(facts, dismissed), *remaining]
     return Document(
-        facts.title, facts.language, today, front.status(facts, version, today, is_draft=bool(remaining)), blocks
+        facts.title,
+        facts.language,
+        today,
+        front.status(facts, version, today, is_draft=bool(remaining)),
+        blocks,
+        bool(remaining),
     )
-
-
-def protocol_docx(
-    *,
-    title: str,
-    language: str,
-    revision: int,
-    today: date,
-    stages: Mapping[str, Mapping[str, Any]],
-    needs_review: Collection[str] = (),
-    is_demo: bool = False,
-) -> bytes:
-    """The Word file from the confirmed stages alone."""
-    facts = Facts(title, language, stages, {}, needs_review, is_demo)
-    return to_docx(protocol_document(facts, version=revision, today=today))

@@ -35,6 +35,10 @@ def has_blank(text: str) -> bool:
     return bool(_BLANK.search(text))
 
 
+def blank_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _BLANK.finditer(text)]
+
+
 def _split(span: Span) -> list[Span]:
     text = span if isinstance(span, str) else span.text
     if isinstance(span, Highlight) or not has_blank(text):

@@ -38,6 +38,8 @@ class Section:
     brief: Brief | None
     stages: tuple[str, ...]
     fingerprint: str
+    paths: tuple[str, ...]  # the fields, and the keys of the answers, that it read
+    answers: tuple[str, ...]
 
     @property
     def heading(self) -> Heading:
@@ -102,7 +104,16 @@ def _section(part: Part, number: str, facts: Facts, pen: Pen, pieces: Sequence[B
     blocks = tuple(highlighted(_without_echo(block, pen, part.title)) for block in _blocks(pieces))
     level = 1 + number.count(".")
     return Section(
-        part.code, number, facts.say(part.title), level, blocks, next(briefs, None), pen.stages, pen.fingerprint
+        part.code,
+        number,
+        facts.say(part.title),
+        level,
+        blocks,
+        next(briefs, None),
+        pen.stages,
+        pen.fingerprint,
+        pen.paths,
+        pen.answer_keys,
     )
 
 

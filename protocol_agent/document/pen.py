@@ -46,6 +46,14 @@ class Pen:
         return tuple(code for code in STAGES if code in read)
 
     @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(self._fields)
+
+    @property
+    def answer_keys(self) -> tuple[str, ...]:
+        return tuple(self._answers)
+
+    @property
     def fingerprint(self) -> str:
         read = [self.language, self._fields, self._answers, self._decisions]
         return hashlib.sha256(json.dumps(read, sort_keys=True).encode()).hexdigest()

@@ -22,6 +22,8 @@ PROMPT_TITLES = {
     "intent_revise": Text("Reply to a change of mind"),
     "classifier": Text("Settling an intent that the rules leave open"),
     "extraction": Text("Filing the conversation on the board"),
+    "prose": Text("The document: a section's prose"),
+    "options": Text("The document: options for a decision"),
     "critique": Text("Methodology review: the model's critique"),
 }
 

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.db.models.functions.comparison
 from django.conf import settings
 from django.db import migrations, models
 
@@ -92,6 +93,82 @@ class Migration(migrations.Migration):
             bases=("protocol_agent.playbookversion",),
         ),
         migrations.CreateModel(
+            name="Prose",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("section", models.CharField(max_length=60)),
+                ("title", models.CharField(blank=True, max_length=200)),
+                ("writing", models.JSONField(default=dict)),
+                ("replaced", models.TextField(blank=True)),
+                ("failure", models.JSONField(null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="core.job"
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="prose", to="protocol_agent.protocol"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Generation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sections", models.JSONField(default=list)),
+                ("failure", models.JSONField(null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="core.job"
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="generation",
+                        to="protocol_agent.protocol",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DocumentVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("dated", models.DateField()),
+                ("note", models.TextField()),
+                ("is_draft", models.BooleanField()),
+                ("digest", models.CharField(max_length=16)),
+                ("parts", models.JSONField()),
+                ("protocol_file", models.BinaryField()),
+                ("consent_file", models.BinaryField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="protocol_agent.protocol",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Dismissal",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -137,6 +214,31 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="confirmations",
+                        to="protocol_agent.protocol",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Answer",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=60)),
+                ("text", models.TextField(blank=True)),
+                ("is_skipped", models.BooleanField(default=False)),
+                ("proposals", models.JSONField(null=True)),
+                ("failure", models.JSONField(null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="core.job"
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
                         to="protocol_agent.protocol",
                     ),
                 ),
@@ -271,11 +373,36 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="WordTemplate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                ("content", models.BinaryField()),
+                (
+                    "protocol",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="protocol_agent.protocol",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="playbookversion",
             constraint=models.UniqueConstraint(
                 fields=("part", "key", "number"), name="one_playbook_version_per_number"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="prose",
+            constraint=models.UniqueConstraint(fields=("protocol", "section"), name="one_prose_per_section"),
+        ),
+        migrations.AddConstraint(
+            model_name="documentversion",
+            constraint=models.UniqueConstraint(fields=("protocol", "number"), name="one_document_per_number"),
         ),
         migrations.AddConstraint(
             model_name="dismissal",
@@ -290,6 +417,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="confirmation",
             constraint=models.UniqueConstraint(fields=("protocol", "revision"), name="one_confirmation_per_revision"),
+        ),
+        migrations.AddConstraint(
+            model_name="answer",
+            constraint=models.UniqueConstraint(fields=("protocol", "key"), name="one_answer_per_item"),
         ),
         migrations.AddConstraint(
             model_name="review",
@@ -343,6 +474,12 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="failed_reply_says_why",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="wordtemplate",
+            constraint=models.UniqueConstraint(
+                django.db.models.functions.comparison.Coalesce("protocol", 0), name="one_template_per_owner"
             ),
         ),
     ]

@@ -1,16 +1,22 @@
+from protocol_agent.models.document import Answer, DocumentVersion, Generation, Prose, WordTemplate
 from protocol_agent.models.playbook import IntentRuleVersion, PlaybookVersion, PromptVersion, StageVersion
 from protocol_agent.models.protocols import Confirmation, Protocol, StageState, Turn
 from protocol_agent.models.review import Dismissal, Review
 
 __all__ = [
+    "Answer",
     "Confirmation",
     "Dismissal",
+    "DocumentVersion",
+    "Generation",
     "IntentRuleVersion",
     "PlaybookVersion",
     "PromptVersion",
+    "Prose",
     "Protocol",
     "Review",
     "StageState",
     "StageVersion",
     "Turn",
+    "WordTemplate",
 ]

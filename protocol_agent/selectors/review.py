@@ -2,14 +2,15 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
+from core.text import Text
 from protocol_agent.document import checklist
-from protocol_agent.document.facts import Facts
+from protocol_agent.draft.manuscript import Manuscript
 from protocol_agent.models import Protocol, Review
 from protocol_agent.review.catalogue import run_checks
 from protocol_agent.review.critique import as_points
 from protocol_agent.review.standing import Dismissed, Standing, standing_of
-from protocol_agent.review.subject import Subject
-from protocol_agent.selectors import protocols as selectors
+from protocol_agent.review.subject import Subject, Written
+from protocol_agent.selectors.manuscript import manuscript
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,16 @@ class Summary:
 
 
 def subject(protocol: Protocol) -> Subject:
-    board = selectors.board(protocol)
-    waiting = [code for code, entry in board.entries.items() if entry.review_because]
-    return Subject(Facts(protocol.name, protocol.language, board.confirmed, {}, waiting))
+    return _subject(manuscript(protocol))
+
+
+def standing(protocol: Protocol, now: Manuscript) -> Standing:
+    return _standing(protocol, _subject(now), last_critique(protocol))
 
 
 def open_findings(protocol: Protocol) -> Standing:
     """Of the protocol as it is now, whether or not a review was ever run."""
-    return _standing(protocol, subject(protocol), last_critique(protocol))
+    return standing(protocol, manuscript(protocol))
 
 
 def summary(protocol: Protocol) -> Summary:
@@ -51,6 +54,14 @@ def last_critique(protocol: Protocol) -> Review | None:
 
 def coverage(current: Subject) -> list[checklist.Coverage]:
     return checklist.coverage(current.facts, {section.code: section.text for section in current.sections})
+
+
+def _subject(now: Manuscript) -> Subject:
+    sections = [
+        Written(sheet.section.code, Text.verbatim(sheet.section.name), sheet.writing.text, sheet.flags)
+        for sheet in now.written
+    ]
+    return Subject(now.facts, sections)
 
 
 def _standing(protocol: Protocol, current: Subject, critique: Review | None) -> Standing:

@@ -7,7 +7,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.views.support import Request, page_of, posted, workspace_or_404
 from llm import gateway
-from protocol_agent import downloads
 from protocol_agent.actions.protocols import create_protocol, set_archived
 from protocol_agent.domain.stages import STAGES
 from protocol_agent.forms.protocols import ProtocolForm
@@ -64,8 +63,3 @@ def chat_context(request: Request, protocol: Protocol) -> dict[str, Any]:
         "has_earlier_turns": hidden > 0,
         "has_model": gateway.is_configured(),
     }
-
-
-@require_safe
-def word_file(request: Request, pk: int) -> HttpResponse:
-    return downloads.word_file(workspace_or_404(request, Protocol, pk), by=request.user)

@@ -3,6 +3,8 @@ from collections import deque
 import pytest
 
 from protocol_agent.actions.protocols import create_protocol
+from tests.protocol_agent.boards import COMPLETE, confirm
+from tests.protocol_agent.web.drafts import Desk, well_behaved
 
 
 @pytest.fixture
@@ -73,3 +75,15 @@ def interview(api, route, run_jobs):
 def talk(interview, model):
     model.respond, interview.model = interview.respond, model
     return interview
+
+
+@pytest.fixture
+def desk(api, route, run_jobs, protocol, pi):
+    confirm(protocol, pi, *COMPLETE)
+    return Desk(api, route, run_jobs)
+
+
+@pytest.fixture
+def writer(model):
+    model.respond = well_behaved
+    return model

@@ -4,7 +4,7 @@ import json
 import docx
 import pytest
 
-from protocol_agent.downloads import DOCX
+from protocol_agent.editions import DOCX
 from tests.protocol_agent.boards import COMPLETE, confirm
 
 
