@@ -36,7 +36,7 @@ def test_with_no_model_the_document_is_whole_and_is_still_a_draft(desk):
     assert "DRAFT: not ready for submission" in text
     assert "Pressure at week 12" in text
     assert desk.export("?final=true").json()["code"] == "draft"
-    assert desk.api.get(f"{desk.root}review/").json()["state"] == "done"
+    assert desk.api.get(f"{desk.root}review/").json()["last_run"]["state"] == "done"
 
 
 def test_generating_says_what_is_missing_and_writes_only_on_confirmed_ground(

@@ -10,6 +10,7 @@ from protocol_agent.actions.turns import post_turn
 from protocol_agent.demo import load_demo_protocol
 from protocol_agent.models import Protocol
 from protocol_agent.selectors import protocols as selectors
+from protocol_agent.selectors.document import latest
 from tests.protocol_agent.boards import COMPLETE, confirm
 
 TURN = {"number": 1, "role": "assistant", "stage": "pico", "state": "done"}
@@ -59,6 +60,7 @@ def test_the_demo_loads_once_and_is_whole(pi):
     demo = Protocol.visible_to(pi).get()
     assert demo.is_demo
     assert selectors.board(demo).open_stages == []
+    assert (latest(demo).number, latest(demo).protocol.is_draft, latest(demo).content.review.open) == (2, True, [])
 
 
 @pytest.mark.django_db(transaction=True)
