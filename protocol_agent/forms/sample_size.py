@@ -12,6 +12,7 @@ from core.language import say
 from protocol_agent.domain.display import ELSEWHERE
 from protocol_agent.domain.sample_size.designs import DESIGNS
 from protocol_agent.domain.sample_size.inputs import Input, is_blank
+from protocol_agent.domain.sample_size.unsupported import UNSUPPORTED
 from protocol_agent.domain.stages import EXTERNAL
 from protocol_agent.forms.stages import StageForm
 
@@ -20,6 +21,8 @@ _IF_EXTERNAL = ("total", "source")
 
 
 class SampleSizeForm(StageForm):
+    unsupported = UNSUPPORTED
+
     def build(self) -> None:
         fields = self.stage.all_fields
         self.design = (self.data if self.is_bound else self.draft).get("design", "")

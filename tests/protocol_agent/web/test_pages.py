@@ -6,8 +6,10 @@ from core.audit import SYSTEM
 from protocol_agent.actions.board import save_draft
 from protocol_agent.actions.replies import Written, finish_reply
 from protocol_agent.actions.turns import post_turn
+from protocol_agent.domain.sample_size.designs import DESIGNS
 from protocol_agent.selectors import protocols as selectors
 from tests.protocol_agent.boards import COMPLETE, confirm
+from tests.protocol_agent.domain.sample_size.examples import USUAL, size
 
 
 @pytest.fixture
@@ -85,6 +87,22 @@ def test_the_preview_is_what_gets_confirmed(submit, protocol, pi):
     submit("sample_size", design="external", total="200", source="Our statistician", input_sd="10")
     external = {"design": "external", "total": 200, "source": "Our statistician", "rationale": ""}
     assert selectors.board(protocol).confirmed["sample_size"] == external
+
+
+def test_each_shape_of_result_is_confirmed_through_the_form(submit, protocol, pi):
+    confirm(protocol, pi, "pico", "study_design", "endpoints")
+    for design in ("anova", "logrank-accrual", "cluster-proportions", "diagnostic", "simon"):
+        typed = {f"input_{name}": value for name, value in USUAL[design].items()}
+        card = submit("sample_size", design=design, input_dropout="0.1", **typed)
+        total = size(design, dropout=0.1).total
+        assert selectors.board(protocol).confirmed["sample_size"]["total"] == total
+        for shown in (f'"result-total">{total}<', "Before dropout", "As planned", "<figure", DESIGNS[design].reference):
+            assert shown in card
+
+
+def test_the_form_says_why_a_design_is_not_offered(client, here):
+    page = client.get(f"{here}stages/sample_size/edit/").text
+    assert "<strong>A crossover trial</strong>: the variation within a subject" in page
 
 
 @pytest.mark.parametrize("design", ["two-means", "unknown", "external", ""])
