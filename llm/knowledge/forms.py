@@ -30,7 +30,10 @@ class DocumentForm(forms.Form):
     file = forms.FileField(label=_("File"), allow_empty_file=True, help_text=say_later(ACCEPTED))
     doc_type = forms.ChoiceField(label=_("Document type"), choices=TYPE_CHOICES, initial="other")
     title = forms.CharField(
-        label=_("Title"), max_length=200, required=False, help_text=_("Optional. The file's name is used otherwise.")
+        label=_("Document title"),
+        max_length=200,
+        required=False,
+        help_text=_("Optional. The file's name is used otherwise."),
     )
     encoding = forms.ChoiceField(label=_("Encoding of a text or Markdown file"), choices=ENCODINGS, required=False)
 

@@ -14,12 +14,12 @@ logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
 
 Scores = NDArray[np.float64]
 # Set on benchmarks/suites/knowledge-development.jsonl.
-ENOUGH_WORDS = 2.5  # of the query's, in one passage
-ENOUGH_SHARE = 0.5  # of the query's words, in one passage
-FAMILIAR_SHARE = 0.55  # of the query's words, in any passage
+ENOUGH_WORDS = 2.0  # of the query's, in one passage
+ENOUGH_SHARE = 0.4  # of the query's words, in one passage
+FAMILIAR_SHARE = 0.4  # of the query's words, in any passage
 ENOUGH_CLOSENESS = 0.3
 MEANING_WEIGHT = 2.5
-SHARE_OF_BEST = 0.3
+SHARE_OF_BEST = 0.2
 
 
 class KeywordIndex:

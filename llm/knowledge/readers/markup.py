@@ -85,13 +85,21 @@ def _rows(table: Element) -> Iterator[list[str]]:
                 cells.append(hanging.pop((number, len(cells))))
             if cell is None:
                 break
-            text = _text(cell)
+            text = _cell_text(cell)
             repeated = text if size(text) <= 60 else "〃"
             columns = range(len(cells), len(cells) + min(int(cell.get("colspan", 1)), MOST_COLUMNS))
             below = range(number + 1, number + int(cell.get("rowspan", 1)))
             hanging |= {(later, column): repeated for later in below for column in columns}
             cells += [text, *[repeated] * (len(columns) - 1)]
         yield cells
+
+
+def _cell_text(cell: Element) -> str:
+    """A row is one line, in which a cell's paragraphs must still be told apart."""
+    paragraphs = cell.xpath("./p | ./ul/li")
+    if paragraphs and all(child.tag in ("p", "ul") for child in cell):
+        return "; ".join(filter(None, map(_text, paragraphs)))
+    return _text(cell)
 
 
 def _text(element: Element) -> str:

@@ -21,6 +21,7 @@ _PAGE_NUMBER = re.compile(r"(?i)page \d+(?: of \d+)?|[第共] ?\d+ ?页|^[-– ]
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){6}\s*\d+$")
 _UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")  # what a font with no character map gives
 _EXPONENT = re.compile(r"(?<=10)(?=[-−]?[0-9])")
+_ENDS_IN_EXPONENT = re.compile(r"\^[-−]?[0-9]+$")  # the library starts a new line where the text drops back
 _NEW_ITEM = re.compile(r"[•·▪●■□☐\uf0b7]|[(（]?[0-9]{1,2}[.)）、](?![0-9])")
 
 
@@ -107,13 +108,21 @@ def _without_furniture(pages: list[list[_Line]]) -> list[list[_Line]]:
 
     counts = Counter(text for lines in pages for text in set(margins(lines).values()))
     seen, kept = {""}, []
+    largest = dict(sorted(line for lines in pages for line in lines))
     for lines in pages:
         running = {at: text for at, text in margins(lines).items() if counts[text] >= max(3, 0.6 * len(pages))}
-        contents = {at for at, line in enumerate(lines) if _CONTENTS_ENTRY.search(line.text)}
-        dropped = {at for at, text in running.items() if text in seen} | (contents if len(contents) > 2 else set())
+        dropped = {at for at, text in running.items() if text in seen} | _contents(lines, largest)
         seen.update(running.values())
         kept.append([line for at, line in enumerate(lines) if at not in dropped and line.text])
     return kept
+
+
+def _contents(lines: list[_Line], largest: dict[str, float]) -> set[int]:
+    """An entry has a row of dots before its page number, or is one of many lines that are elsewhere in larger type."""
+    dotted = {at for at, line in enumerate(lines) if _CONTENTS_ENTRY.search(line.text)}
+    bare = {at for at, line in enumerate(lines) if line.font_size < largest[line.text]}
+    entries = dotted | (bare if len(bare) > len(lines) / 2 else set())
+    return entries if len(entries) > 2 else set()
 
 
 def _blocks(pages: list[list[_Line]]) -> Iterator[Block]:
@@ -122,13 +131,18 @@ def _blocks(pages: list[list[_Line]]) -> Iterator[Block]:
         sizes[line.font_size] += len(line.text)
     # The largest size in common use, since a protocol's tables can hold more text than its paragraphs.
     body = max((font for font, amount in sizes.items() if amount >= 0.2 * sizes.total()), default=math.inf)
+    # Larger type than on any later page is the title, which as a heading would match every passage.
+    largest = max((line.font_size for lines in pages[1:] for line in lines), default=0)
+    largest = largest if largest > 1.1 * body else math.inf
     for number, lines in enumerate(pages, 1):
         full = 0.8 * max((size(line.text) for line in lines), default=0)
         paragraph, wrapped = "", False
         for line in lines:
-            level = -line.font_size if line.font_size > 1.1 * body and size(line.text) <= 120 else None
+            level = -line.font_size if 1.1 * body < line.font_size <= largest and size(line.text) <= 120 else None
             level = level or typed_level(line.text)
-            if wrapped and level is None and not _NEW_ITEM.match(line.text):
+            if line.text.startswith("/") and _ENDS_IN_EXPONENT.search(paragraph):
+                paragraph += line.text
+            elif wrapped and level is None and not _NEW_ITEM.match(line.text):
                 paragraph += line.text if words.has_chinese(paragraph[-1] + line.text[0]) else f" {line.text}"
             else:
                 yield Block(paragraph, page=number)

@@ -31,7 +31,7 @@ def read(content: bytes) -> list[Block]:
 
 def _html(content: bytes) -> str:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist() if "/media/" not in part.filename) > MAX_XML_BYTES:
+        if sum(part.file_size for part in archive.infolist() if _may_be_xml(archive, part)) > MAX_XML_BYTES:
             raise refusal(limits.TOO_LONG)
     converted = mammoth.convert_to_html(
         io.BytesIO(content),
@@ -40,3 +40,9 @@ def _html(content: bytes) -> str:
         convert_image=mammoth.images.img_element(lambda image: {}),
     )
     return str(converted.value)
+
+
+def _may_be_xml(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+    """Pictures are never unpacked, so they may be of any size. A part's name does not say what it holds."""
+    with archive.open(part) as opened:
+        return opened.read(8).lstrip(b" \t\r\n\0\xef\xbb\xbf\xfe\xff")[:1] in (b"", b"<")

@@ -42,6 +42,20 @@ def test_a_running_header_is_kept_once_and_page_numbers_never():
     ]
 
 
+@pytest.mark.parametrize("leader", ["", " ........ 3"])
+def test_neither_the_title_nor_the_contents_stand_for_a_section(leader):
+    headings = ["1.1 Aims", "1.2 Design", "1.3 Visits"]
+    body = "This paragraph is set in the size that most of the text has."
+    sections = [typeset((heading, 14), body.replace("This", heading[4:])) for heading in headings]
+    content = pdf(typeset(("Gout trial", 24)), typeset(*(heading + leader for heading in headings)), *sections)
+    assert [part[:2] for part in parts("a.pdf", content)] == [(1, ""), *enumerate(headings, 3)]
+
+
+def test_a_raised_exponent_in_a_pdf_is_not_read_as_a_digit():
+    page = b"BT /Latin 12 Tf 40 800 Td (Above 100 x 10) Tj /Latin 7 Tf 7 Ts (9) Tj /Latin 12 Tf 0 Ts (/L) Tj ET"
+    assert parts("a.pdf", pdf(page))[0][2] == "Above 100 x 10^9/L"
+
+
 def test_scanned_pages_are_named_and_a_blank_page_is_no_scan():
     reading = read("a.pdf", pdf(typeset("Typed."), SCAN, b"", SCAN + typeset("Stamp")))
     assert (reading.pages, reading.unread_pages) == (4, [2, 4])
@@ -66,7 +80,8 @@ def test_a_merged_cell_leaves_each_value_in_its_column():
         for cell, text in zip(row.cells, texts, strict=True):
             cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0))
-    assert parts("a.docx", saved(document))[0][2] == "Group | Test | Day 1\nLab | ALT | X\nLab | AST |"
+    table.cell(1, 2).add_paragraph("fasting")
+    assert parts("a.docx", saved(document))[0][2] == "Group | Test | Day 1\nLab | ALT | X; fasting\nLab | AST |"
 
 
 def test_every_piece_of_a_long_table_has_the_header():
@@ -126,7 +141,7 @@ REFUSED = {
     "blank.txt": (b" \r\n", limits.EMPTY),
     "long.pdf": (pdf(*[b""] * (limits.MAX_PAGES + 1)), limits.TOO_LONG),
     "long.txt": (b"a" * (limits.MAX_TEXT_MEGABYTES * 2**20 + 1), limits.TOO_LONG),
-    "swollen.docx": (zipped("word/document.xml", b" " * (41 * 2**20)), limits.TOO_LONG),
+    "swollen.docx": (zipped("word/media/document.xml", b" " * (41 * 2**20)), limits.TOO_LONG),
 }
 
 
