@@ -11,7 +11,9 @@ from core.text import Text
 from protocol_agent.domain.checking import check_text
 from protocol_agent.domain.fields import visible_length
 from protocol_agent.models import Protocol, Review
+from protocol_agent.review.catalogue import CHECKS
 from protocol_agent.review.critique import Stored, opinion_id
+from protocol_agent.review.points import Verdict
 from protocol_agent.review.standing import Finding
 from protocol_agent.selectors import review as selectors
 
@@ -46,8 +48,13 @@ def finish_review(
     why = no_critique.to_json() if no_critique else None
     if not _end(review, state=Review.State.DONE, basis=basis, verdicts=verdicts, opinions=opinions, no_critique=why):
         return Change(None)
-    said = None if opinions is None else len(opinions)
-    return Change(None, review, after={**verdicts, "opinions": said}, reason=str(no_critique or ""))
+    after = {
+        "checks_failed": [check.number for check in CHECKS if verdicts[check.code] == Verdict.FAILED],
+        "checks_not_made": [check.number for check in CHECKS if verdicts[check.code] == Verdict.NOT_CHECKED],
+        "opinions": None if opinions is None else len(opinions),
+        "no_critique": why,
+    }
+    return Change(None, review, after=after)
 
 
 @action("review.fail", Text("Could not finish a methodology review"), needs=Access.SYSTEM_ONLY)
@@ -84,7 +91,7 @@ def reopen_point(protocol: Protocol, *, by: Actor, point: str) -> Change[None]:
         raise ConflictError(Text("This point is already open."), code="open")
     protocol.dismissals.filter(point=point).delete()
     announce(protocol)
-    return Change(None, protocol, before={**_audited(finding), "reason": finding.dismissal.reason})
+    return Change(None, protocol, before={**_audited(finding), "dismissed_because": finding.dismissal.reason})
 
 
 def announce(protocol: Protocol) -> None:
@@ -107,7 +114,7 @@ def _current(protocol: Protocol, point: str) -> Finding:
 
 
 def _audited(finding: Finding) -> dict[str, Any]:
-    return {"id": finding.point.id, "level": finding.point.level, "point": str(finding.point.text)}
+    return {"point_level": finding.point.level, "point": finding.point.text.to_json()}
 
 
 def _end(review: Review, **values: object) -> bool:

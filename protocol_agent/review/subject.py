@@ -8,7 +8,7 @@ from typing import Any
 from core.text import Text
 from protocol_agent.document.facts import Facts
 from protocol_agent.document.marks import has_blank
-from protocol_agent.document.measures import measure_of
+from protocol_agent.document.measures import name_key
 from protocol_agent.document.todo import CATALOGUE
 from protocol_agent.domain.fields import Data, Field, Kind
 from protocol_agent.domain.prose import Flag
@@ -59,9 +59,13 @@ class Subject:
     def rows(self, path: str) -> list[Data]:
         return self.facts.get(path) or []
 
+    @cached_property
+    def _measures(self) -> dict[str, Data]:
+        return {name_key(row["endpoint"]): row for row in reversed(self.rows("endpoints.measures"))}
+
     def measure(self, endpoint: Value, column: str) -> Value:
         field = next(c for c in STAGES["endpoints"].all_fields["measures"].columns if c.name == column)
-        found = _value(endpoint.place, field, measure_of(endpoint.words, self.rows("endpoints.measures")).get(column))
+        found = _value(endpoint.place, field, self._measures.get(name_key(endpoint.words), {}).get(column))
         label = Text("%(place)s / %(field)s", place=endpoint.excerpt, field=field.label)
         return Value(found.place, label, found.shown, found.raw)
 

@@ -4,6 +4,7 @@ from math import isclose
 
 from core.text import Text
 from protocol_agent.document import conditions as when
+from protocol_agent.document.measures import name_key
 from protocol_agent.domain.wording.letters import folded, pattern
 from protocol_agent.domain.wording.numbers import durations_in
 from protocol_agent.review import study
@@ -11,7 +12,7 @@ from protocol_agent.review.check import Check, ExemptError, Flaw, Found, UnreadE
 from protocol_agent.review.points import Gap, Level, Value
 from protocol_agent.review.reading.claims import is_nothing, is_undecided
 from protocol_agent.review.reading.endpoints import possible_types
-from protocol_agent.review.reading.names import appears_in, is_same, is_written_alike
+from protocol_agent.review.reading.names import appears_in, is_same
 from protocol_agent.review.reading.times import (
     ACCRUAL,
     FOLLOW_UP,
@@ -92,11 +93,11 @@ def _primaries_are_defined(subject: Subject) -> Found:
 
 
 def _primaries_are_listed_once(subject: Subject) -> Found:
+    secondaries = {name_key(endpoint.words): endpoint for endpoint in subject.each("endpoints.secondary")}
     for primary in study.primaries(subject):
-        for secondary in subject.each("endpoints.secondary"):
-            if is_written_alike(primary.words, secondary.words):
-                problem = Text("A primary endpoint is also listed as secondary.")
-                yield Flaw("twice", problem, Text("Keep it in one list."), primary, secondary, about=primary.words)
+        if secondary := secondaries.get(name_key(primary.words)):
+            problem = Text("A primary endpoint is also listed as secondary.")
+            yield Flaw("twice", problem, Text("Keep it in one list."), primary, secondary, about=primary.words)
 
 
 def _timed(subject: Subject) -> list[tuple[Value, Value, list[Days]]]:

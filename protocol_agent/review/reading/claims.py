@@ -1,7 +1,8 @@
 """Whether a text says a thing. Raising a point takes `stated`; sparing one takes only `mentioned`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from protocol_agent.domain.wording.letters import folded, pattern, sentences
 from protocol_agent.domain.wording.statements import is_of_others, is_unsettled
@@ -31,12 +32,14 @@ _NOTHING = pattern(
 _UNDECIDED = pattern(r"<(?:tb[dc]|to be (?:decided|determined|confirmed|defined))>|待定|待确[定认]|未确?定(?!期|义)")
 
 
-def mentioned(rule: re.Pattern[str], text: str) -> list[re.Match[str]]:
+@lru_cache(maxsize=1024)
+def mentioned(rule: re.Pattern[str], text: str) -> Sequence[re.Match[str]]:
     """Unless it is plainly denied. The matches are in the folded text."""
     return [found for found, before, after in _in_context(rule, text) if not _is_denied(before, after)]
 
 
-def stated(rule: re.Pattern[str], text: str) -> list[re.Match[str]]:
+@lru_cache(maxsize=1024)
+def stated(rule: re.Pattern[str], text: str) -> Sequence[re.Match[str]]:
     """Only in a sentence that is about this study, and that neither doubts nor denies anything ahead of it."""
     return [
         found

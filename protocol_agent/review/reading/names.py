@@ -26,15 +26,10 @@ def is_same(first: str, second: str) -> bool:
     return covers(first, second) and covers(second, first)
 
 
-def is_written_alike(first: str, second: str) -> bool:
-    """Stricter than `is_same`, for which a level and its change, or one time point and several, are one thing."""
-    return name_key(first) == name_key(second)
-
-
 def named_among(text: str, names: Sequence[str]) -> list[str]:
     """Those that the text may mean, in the closest sense in which it means any."""
     return (
-        [name for name in names if is_written_alike(name, text)]
+        [name for name in names if name_key(name) == name_key(text)]
         or [name for name in names if is_same(name, text)]
         or [name for name in names if covers(name, text) or covers(text, name)]
     )

@@ -38,7 +38,7 @@ def test_a_run_is_recorded_and_goes_out_of_date(desk):
     review = desk.read()
     assert (review["pending_run"], review["last_run"]["state"], review["out_of_date"]) == (None, "done", False)
     assert review["last_run"]["no_critique"] == "No language model is connected."
-    assert AuditEvent.objects.get(action="review.finish").after["ratio"] == "failed"
+    assert AuditEvent.objects.get(action="review.finish").after["checks_failed"] == [7]
     desk.confirm()
     assert desk.read()["out_of_date"]
 

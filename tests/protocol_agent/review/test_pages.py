@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from core.text import Text
+
 UNEVEN = {"study_design.allocation_ratio": "2:1"}
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -71,3 +73,11 @@ def test_a_viewer_only_reads_and_a_stranger_finds_nothing(browser_as, make_user,
         statuses = [client.post(desk.page + address, {"reason": "Agreed"}).status_code for client in (viewer, stranger)]
         assert statuses == [403, 404]
     assert [stranger.get(desk.page + address).status_code for address in ("", "card/")] == [404, 404]
+
+
+def test_the_audit_trail_gives_a_dismissed_point_in_the_readers_language(client, browser_as, pi, desk):
+    desk.confirm(UNEVEN)
+    dismiss(client, desk, "Agreed")
+    page = browser_as(pi, "zh-hans").get(f"/protocols/{desk.protocol.pk}/audit/").text
+    assert Text("The sample size uses another ratio than the design.").render("zh-hans") in page
+    assert "another ratio" not in page

@@ -1,0 +1,16 @@
+"""The words for what the entries about protocols hold. See `core.audit_wording`."""
+
+from core.text import Text
+from protocol_agent.review.points import Level
+
+KEYS = {
+    "checks_failed": Text("Checks that raised a point"),
+    "checks_not_made": Text("Checks that could not be made"),
+    "dismissed_because": Text("Reason for dismissal"),
+    "no_critique": Text("Why there is no critique"),
+    "opinions": Text("Model's opinions"),
+    "point": Text("Review point"),
+    "point_level": Text("Level"),
+}
+VALUES = {"point_level": {level.value: level.title_text for level in Level}}
+SENTENCES = ("no_critique", "point")
