@@ -60,6 +60,16 @@ def select(frame: pl.DataFrame, expressions: list[pl.Expr]) -> pl.DataFrame:
     return collect(frame.lazy().select(expressions))
 
 
+def end_to_end(parts: list[pl.Series]) -> pl.Series:
+    """Long parts are not copied."""
+    if len(parts) == 1:
+        return parts[0]
+    stack = parts[0].clone()
+    for part in parts[1:]:  # quicker than `pl.concat`, which inspects each part in Python
+        stack.append(part)
+    return stack.rechunk() if len(parts[0]) < _WORTH_A_CHUNK else stack
+
+
 def states_of(format: Format) -> tuple[View, ...]:
     """The states that a cell of this format can be in."""
     possible = (True, format.missing_codes, format.pattern or format.codes)
@@ -68,17 +78,16 @@ def states_of(format: Format) -> tuple[View, ...]:
 
 def read_stack(columns: list[pl.Series], format: Format, views: frozenset[View]) -> dict[str, pl.Series]:
     """A series for each view, in which the given columns follow one another."""
-    stored = pl.concat([part for column in columns for part in (column, _BLANK_CELL)])
-    if len(columns[0]) < _WORTH_A_CHUNK:
-        stored = stored.rechunk()
+    stored = end_to_end([part for column in columns for part in (column, _BLANK_CELL)])
     from_text, second_reading, derived = _steps(format, views)
-    first = select(stored.to_frame("stored"), from_text).rechunk()
+    first = select(stored.to_frame("stored"), from_text)
     found = dict(zip(first.columns, first.get_columns(), strict=True))
     if second_reading is not None:
         untidy = select(first, [_untidy(format)]).to_series()
         if len(untidy):
             again = select(stored.to_frame("stored")[untidy], [second_reading]).to_series()
-            first = first.drop(View.VALUE).hstack([found[View.VALUE].scatter(untidy, again)])
+            if not again.equals(found[View.VALUE].gather(untidy)):  # changing a cell copies the whole stack
+                first = first.drop(View.VALUE).hstack([found[View.VALUE].scatter(untidy, again)])
     if derived:
         second = select(first, derived)
         found.update(zip(second.columns, second.get_columns(), strict=True))

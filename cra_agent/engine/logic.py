@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from core.text import Text
-from cra_agent.engine.columns import View, states_of
+from cra_agent.engine.columns import View
 from cra_agent.engine.comparisons import COMPARISONS, compare
 from cra_agent.engine.design import Design
 from cra_agent.engine.formats import Kind
@@ -76,10 +76,6 @@ class Compiler:
         except LogicError as error:
             first.problems.append(error.reason)
             answers = [pl.lit(None, pl.Boolean)]
-        for source in first.sources:
-            if source.route:  # to say why an answer is unknown, the other row's state is needed as well
-                for state in states_of(self.names.columns[source.column].format):
-                    self.program.read(source, state)
         output = self.program.output(settle(answers) if len(answers) > 1 else answers[0])
         faults = tuple(problem for problem in first.problems if problem not in first.strays)
         variables = frozenset(first.variables)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from cra_agent.engine.batches import ROWS, Batches, frame_for
 from cra_agent.engine.columns import STATES, Cells, View, read_stack, select, states_of
 from cra_agent.engine.formats import DAY, Format
 from cra_agent.engine.layout import Layout, Membership
@@ -46,6 +47,7 @@ class Schema:
             for form in names.design.forms
             if status_column(form) in names.columns
         }
+        self.batches = Batches(program.outputs)
         self.by_route: dict[Route | None, list[Input]] = defaultdict(list)
         for source, wanted in program.inputs.items():
             views[names.columns[source.column].format].update(wanted)
@@ -76,13 +78,14 @@ class Table:
         self._remote: dict[Source, Cells] = {}
         self._views: dict[str, tuple[dict[str, pl.Series], int]] = {}
         self._read_stacks(schema)
-        inputs = [pl.Series("rows", [None]).new_from_index(0, self.height + 1), *self._inputs(schema)]
-        inputs += [self._variable(name, now) for name in schema.program.variables]
-        inputs.sort(key=lambda column: column.name)  # the same order every time, whichever routes these rows share
-        self._frame, results = schema.program.run(pl.DataFrame(inputs))
-        answers = iter(self._truths([result for result in results if result is not None]))
-        self.broken = {output for output, result in enumerate(results) if result is None}
-        self.answers = [(0, 0) if result is None else next(answers) for result in results]
+        inputs = {ROWS: pl.Series([None], dtype=pl.Boolean).new_from_index(0, self.height + 1)} | self._inputs(schema)
+        inputs.update((name, self._variable(name, now)) for name in schema.program.variables)
+        self._columns = schema.program.shared_columns(inputs)
+        results = schema.batches.run(self._columns)
+        outputs = [output for result in results for output in result.outputs]
+        self.answers = dict(zip(outputs, self._truths([result.truths for result in results]), strict=True))
+        self.broken = set(range(len(schema.program.outputs))).difference(outputs)
+        self.answers.update(dict.fromkeys(self.broken, (0, 0)))
         self.forms = {form: self._form_rows(schema, layout, form) for form in layout.design.forms}
 
     def _truths(self, columns: list[pl.Series]) -> list[tuple[RowSet, RowSet]]:
@@ -104,32 +107,19 @@ class Table:
             sets = [[next(found)[0] if state in possible else 0 for _ in present] for state in STATES]
             self.cells.update(zip(present, map(Cells, *sets), strict=True))
 
-    def _view(self, column: str, view: View, name: str) -> pl.Series:
+    def _view(self, column: str, view: View) -> pl.Series:
         stride = self.height + 1
         if column not in self._views:
-            return pl.Series(name, [None], dtype=view.dtype).new_from_index(0, stride)
+            return pl.Series([None], dtype=view.dtype).new_from_index(0, stride)
         by_view, number = self._views[column]
-        return by_view[view].slice(number * stride, stride).alias(name)
+        return by_view[view].slice(number * stride, stride)
 
-    def _inputs(self, schema: Schema) -> list[pl.Series]:
-        by_path: dict[Path | None, list[Input]] = defaultdict(list)
+    def _inputs(self, schema: Schema) -> dict[str, pl.Series]:
+        inputs: dict[str, pl.Series] = {}
         for route, wanted in schema.by_route.items():
-            by_path[self.paths[route]] += wanted
-        inputs, states, owners = [], [], []
-        for path, wanted in by_path.items():
-            columns = [self._view(source.column, view, name) for source, view, name in wanted]
-            if path:
-                columns = pl.DataFrame(columns)[path.rows].get_columns()
-                for (source, view, _), gathered in zip(wanted, columns, strict=True):
-                    if view in STATES:
-                        owners.append((source, view))
-                        states.append(gathered)
-            inputs += columns
-        found: dict[Source, dict[str, RowSet]] = defaultdict(dict)
-        for (source, view), (true, _) in zip(owners, self._truths(states), strict=True):
-            found[source][view] = true
-        for source, sets in found.items():
-            self._remote[source] = Cells(**sets, unavailable=self.cells[source.column].unavailable)
+            columns = {name: self._view(source.column, view) for source, view, name in wanted}
+            path = self.paths[route]
+            inputs |= pl.DataFrame(columns)[path.rows].to_dict() if path else columns
         return inputs
 
     def _variable(self, name: str, now: datetime) -> pl.Series:
@@ -157,7 +147,14 @@ class Table:
 
     def state(self, source: Source) -> Cells:
         """The state of the cell that each row reads."""
-        return self._remote.get(source) or self.cells[source.column]
+        cells, path = self.cells[source.column], self.paths[source.route]
+        if path is None or cells.unavailable:
+            return cells
+        if source not in self._remote:
+            states = states_of(self.names.columns[source.column].format)
+            found = self._truths([self._view(source.column, state).gather(path.rows) for state in states])
+            self._remote[source] = Cells(**{state: true for state, (true, _) in zip(states, found, strict=True)})
+        return self._remote[source]
 
     def texts(self, source: Source, rows: list[int]) -> list[str | None]:
         """What is stored in the cell that each of these rows reads."""
@@ -165,7 +162,7 @@ class Table:
         return self.stored[source.column].extend_constant(None, 1).gather(path.rows[rows] if path else rows).to_list()
 
     def compute(self, expression: pl.Expr, rows: list[int]) -> list[str | None]:
-        needed = pl.DataFrame([self._frame[name] for name in {"rows", *expression.meta.root_names()}])
+        needed = frame_for(self._columns, expression)
         return select(needed[rows], [pl.first(), expression.alias("result")])["result"].to_list()
 
     def value(self, field: str, row: int) -> str:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -25,8 +26,7 @@ from cra_agent.redcap.formats.grid import (
 DELIMITERS = ",;\t|^"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MAX_HEADER_LINES = 5000  # the labels in a header can hold line breaks
-_MAX_HEADER_CHARACTERS = 10_000_000
-_COUNTED_AT_ONCE = 2_000_000
+_MAX_HEADER_BYTES = 10_000_000
 
 csv.field_size_limit(MAX_FILE_BYTES)  # real dictionaries have lists of choices beyond the default of 128 kB
 
@@ -37,90 +37,97 @@ class _Header(NamedTuple):
     delimiter: str
     first_line: int
     last_line: int
-    end: int  # its offset in the text
+    end: int  # its offset in the UTF-8 bytes
 
 
 def read_delimited(source: Source, known: frozenset[str], *, hand_edited: bool) -> Grid:
-    text = source.text().replace("\0", "")
-    header = _find_header(text, known)
+    content = _content(source)
+    header = _find_header(content[:_MAX_HEADER_BYTES].decode(errors="ignore"), known)
     if header is None:
         raise source.refusal(Text("The file is empty."))
     names = [cell.strip() for cell in header.cells]
     limit_shape(source, 0, len(names))
-    cut_off = not text.endswith(("\n", "\r"))
-    end = len(text)
-    while end > header.end and text[end - 1] in "\r\n":  # empty last lines need not cost a large file the fast path
+    cut_off = not content.endswith((b"\n", b"\r"))
+    end = len(content)
+    while end > header.end and content[end - 1] in b"\r\n":  # empty last lines need not cost a file the fast path
         end -= 1
-    body = text[header.end : end]
-    del text
+    body = content[header.end : end]
+    del content
     cells = None if hand_edited else _read_well_formed(source, body, header)
     if cells is not None:
         return Grid(source, names, header.first_line, cells, lambda: _row_lines(source, header), header.delimiter)
-    rows = _rows(source, body, header, hand_edited=hand_edited)
+    rows = _rows(source, body.decode(), header, hand_edited=hand_edited)
     rows = _mended(source, rows, len(names), cut_off=cut_off) if hand_edited else _even(source, rows, names)
     cells, lines = frame_of(source, rows, len(names))
     return Grid(source, names, header.first_line, cells, lambda: lines, header.delimiter)
 
 
+def _content(source: Source) -> bytes:
+    return source.utf8().replace(b"\0", b"")
+
+
 def _find_header(text: str, known: frozenset[str]) -> _Header | None:
     """The row and delimiter that give the most known column names, which passes over titles and `sep=` lines."""
-    lines = list(islice(_LINE.finditer(text, 0, _MAX_HEADER_CHARACTERS), _MAX_HEADER_LINES))
+    lines = [line[0] for line in islice(_LINE.finditer(text), _MAX_HEADER_LINES)]
     candidates: list[_Header] = []
     for delimiter in DELIMITERS:
-        reader = csv.reader((line[0] for line in lines), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         first, before = 1, len(candidates)
         for cells in reader:
             last = reader.line_num
             if not is_blank(cells):
                 # Under the wrong delimiter a whole row is one long cell, which is not worth reading.
                 score = header_score([cell for cell in cells if len(cell) < 2000], known)
-                candidates.append(_Header(score, cells, delimiter, first, last, lines[last - 1].end()))
+                candidates.append(_Header(score, cells, delimiter, first, last, len("".join(lines[:last]).encode())))
             first = last + 1
             if len(candidates) - before == HEADER_SEARCH_ROWS:
                 break
     return max(candidates, key=lambda header: header.score, default=None)
 
 
-def _read_well_formed(source: Source, body: str, header: _Header) -> pl.DataFrame | None:
+def _read_well_formed(source: Source, body: bytes, header: _Header) -> pl.DataFrame | None:
     """None unless every row is properly quoted and as wide as the header: Polars would pad a short row in silence."""
     delimiter, width = header.delimiter, len(header.cells)
-    whole = pl.Series([body, ""])  # Polars takes a lone value for a scalar, and copies it at each step
-    padded = not _matches(whole, delimiter, r'[^\s"D](?:[^"\r\nD]*[^\s"D])?|"(?:(?:[^\s"]|"")(?:\s*(?:[^\s"]|""))*)?"')
+    whole = pl.Series([body, b""]).cast(pl.String)  # Polars takes a lone value for a scalar, and copies it at each step
+    with ThreadPoolExecutor(1) as beside:
+        counting = beside.submit(_count_marks, body, delimiter)
+        tidy = r'[^\s"D](?:[^"\r\nD]*[^\s"D])?|"(?:(?:[^\s"]|"")(?:\s*(?:[^\s"]|""))*)?"'
+        padded = not _matches(whole, delimiter, tidy)
     if padded and not _matches(whole, delimiter, r'[^"\r\nD]+|"(?:[^"]|"")*"'):
         return None
-    has_quotes = '"' in body
-    unquoted = whole.str.replace_all(r'"[^"]*"', "")[0] if has_quotes else body
-    separators, line_ends = _counts(unquoted, delimiter + "\n")
-    del whole, unquoted
+    del whole
+    separators, line_ends = counting.result()
     if separators < line_ends * (width - 1):
         return None  # known before reading, which would fill a whole row for each empty line
     limit_shape(source, line_ends + 1, width)
     with suppress(pl.exceptions.PolarsError):
-        cells = pl.read_csv(
-            body.encode(),
-            has_header=False,
-            separator=delimiter,
-            schema={str(index): pl.String for index in range(width)},
-            null_values=[""] if has_quotes else None,  # slower, and needed only for a quoted empty cell
-        )
+        schema = {str(index): pl.String for index in range(width)}
+        cells = pl.read_csv(body, has_header=False, separator=delimiter, schema=schema)
         if separators == cells.height * (width - 1):
+            cells = _without_quoted_blanks(cells) if b'""' in body else cells
             return _without_empty_rows(_without_padding(cells) if padded else cells)
     return None
 
 
-def _counts(text: str, marks: str) -> list[int]:
-    """Several times faster than `str.count`."""
-    totals = [0] * len(marks)
-    for start in range(0, len(text), _COUNTED_AT_ONCE):
-        piece = pl.Series([text[start : start + _COUNTED_AT_ONCE].encode(), b""])
-        codes = piece.cast(pl.List(pl.UInt8)).explode(empty_as_null=True)
-        totals = [total + int((codes == ord(mark)).sum()) for total, mark in zip(totals, marks, strict=True)]
-    return totals
+def _count_marks(body: bytes, delimiter: str) -> tuple[int, int]:
+    """The delimiters and the line ends that are not within quotes."""
+    marks = body.translate(None, bytes(set(range(256)) - set(f'{delimiter}\n"'.encode())))
+    if b'"' in marks:
+        marks = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    line_ends = marks.count(b"\n")
+    return len(marks) - line_ends, line_ends
 
 
 def _matches(whole: pl.Series, delimiter: str, cell: str) -> bool:
     pattern = rf"\A(?:(?:{cell})?(?:D|\r?\n))*(?:{cell})?\z".replace("D", rf"\x{ord(delimiter):02x}")
     return bool(whole.str.contains(pattern).all())
+
+
+def _without_quoted_blanks(cells: pl.DataFrame) -> pl.DataFrame:
+    """Asking `read_csv` for this with `null_values` nearly doubles its time."""
+    flags = cells.select((pl.all() == "").any())
+    affected = pl.col([flag.name for flag in flags if flag.item()])
+    return cells.with_columns(pl.when(affected != "").then(affected))
 
 
 def _without_padding(cells: pl.DataFrame) -> pl.DataFrame:
@@ -134,7 +141,7 @@ def _without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def _row_lines(source: Source, header: _Header) -> list[int]:
-    body = source.text().replace("\0", "")[header.end :]
+    body = _content(source)[header.end :].decode()
     return [line for line, _ in _rows(source, body, header, hand_edited=False)]
 
 

@@ -41,10 +41,19 @@ class Source:
     def note(self, remark: Text, line: int | None = None) -> None:
         self.notes.append(self._placed(remark, line))
 
-    def text(self) -> str:
+    @property
+    def _own_encoding(self) -> str:
         """A byte-order mark states its own file's encoding, whatever was named for the others."""
         marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if self.file.content.startswith(mark))
-        encoding = next(marked, self.encoding or "UTF-8")
+        return next(marked, self.encoding or "UTF-8")
+
+    def utf8(self) -> bytes:
+        """The text as Polars reads it. A plain ASCII file, which may be very large, is not copied."""
+        is_plain = self._own_encoding == "UTF-8" and self.file.content.isascii()
+        return self.file.content if is_plain else self.text().encode(errors="replace")
+
+    def text(self) -> str:
+        encoding = self._own_encoding
         try:
             return self.file.content.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError as error:

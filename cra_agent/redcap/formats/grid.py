@@ -52,7 +52,7 @@ class Grid:
 
 def header_score(cells: list[str], known: frozenset[str]) -> int:
     """How much a row looks like a header. Other kinds' columns count too, so that a mistaken file can be named."""
-    keys = header_keys(cells[:MAX_COLUMNS])
+    keys = header_keys(set(cells[:MAX_COLUMNS]))
     return len(keys & known) + len(keys & SIGNATURE_KEYS)
 
 

@@ -21,6 +21,7 @@ from cra_agent.redcap.formats.respelled import as_exported
 from cra_agent.redcap.formats.tables import read_grid
 
 _SAMPLE_SIZE = 12
+_USUALLY_ENOUGH = 500  # rows, to find that many
 
 
 def read_records(source: Source, design: Design, date_order: DateOrder | None) -> tuple[pl.DataFrame, Coverage]:
@@ -62,7 +63,10 @@ def _repeats(rows: pl.DataFrame) -> tuple[tuple[str, str], ...]:
 
 def _samples(rows: pl.DataFrame, design: Design) -> Samples:
     """Labels and respellings affect whole columns, so a few values show them and a clean file costs no full scan."""
-    firsts = rows.select(pl.all().drop_nulls().head(_SAMPLE_SIZE).implode()).row(0, named=True)
+    first_few = pl.all().drop_nulls().head(_SAMPLE_SIZE).implode()
+    firsts = rows.head(_USUALLY_ENOUGH).select(first_few).row(0, named=True)
+    if rows.height > _USUALLY_ENOUGH and (sparse := [name for name in firsts if len(firsts[name]) < _SAMPLE_SIZE]):
+        firsts |= rows[sparse].select(first_few).row(0, named=True)
     return {name: [v for v in values if v not in design.missing_codes] or values for name, values in firsts.items()}
 
 

@@ -18,6 +18,7 @@ from cra_agent.redcap.formats.grid import Grid
 from cra_agent.redcap.formats.labels import Samples
 
 _COMMA_DECIMAL = r"^[-+]?\d*,\d+([eE][-+]?\d+)?$"
+_QUOTED_NUMBER = re.compile(rb'"[-+\d\s\0]*+,')  # how one with a comma starts, whatever the encoding
 _SCIENTIFIC = re.compile(r"-?\d(\.\d+)?E(-\d\d|\+0\d)", re.ASCII)  # a larger one has lost digits
 _PERHAPS_THOUSANDS = f"^{PERHAPS_THOUSANDS}$"
 
@@ -50,7 +51,7 @@ def as_exported(
 
 def _decimal_points(grid: Grid, rows: pl.DataFrame, fields: list[Field]) -> list[pl.Series]:
     names = [field.name for field in fields if "comma" not in field.validation and field.validation != "integer"]
-    if not names or (grid.delimiter == "," and b'"' not in grid.source.file.content):
+    if not names or (grid.delimiter == "," and not _QUOTED_NUMBER.search(grid.source.file.content)):
         return []
     flags = rows.select(pl.col(names).str.contains(",", literal=True).any())
     commas = {name: rows[name].filter(rows[name].str.contains(_COMMA_DECIMAL)) for name in names if flags[name].item()}
