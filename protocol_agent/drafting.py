@@ -93,12 +93,9 @@ def move_on(protocol: Protocol, *, by: Actor, after: str) -> Task | None:
 
 
 def _passages(protocol: Protocol, sheet: Sheet) -> list[Passage]:
-    """The investigator's documents are searched for the subject, and the library for the method."""
-    facts, title = sheet.facts, sheet.section.title
-    subject = f"{title} {facts.get('scientific_question.content') or facts.title}"
-    method = f"{title} {facts.get('study_design.study_type') or ''}"
+    subject, method = requests.queries(sheet)
     hits = [
-        *search(subject, workspace=protocol, library=False, language=facts.language, limit=OWN_PASSAGES).hits,
-        *search(method, language=facts.language, limit=LIBRARY_PASSAGES).hits,
+        *search(subject, workspace=protocol, library=False, language=protocol.language, limit=OWN_PASSAGES).hits,
+        *search(method, language=protocol.language, limit=LIBRARY_PASSAGES).hits,
     ]
     return [Passage(hit.document, hit.place, hit.passage, hit.url) for hit in hits]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,19 +19,30 @@ from protocol_agent.draft.manuscript import Passage, Sheet
 MAX_PROSE = 6000  # characters; three paragraphs take a third of it
 MAX_OPTIONS, MAX_OPTION = 3, 1200
 _FIELD_CHARACTERS, _SECTION_CHARACTERS = 1500, 4000
+_GROUND_FOR_DECISIONS = ("risks", "intervention_detail")
 
 
 class Options(BaseModel):
     options: list[str]
 
 
+def queries(sheet: Sheet) -> tuple[str, str]:
+    """For the protocol's own documents, and for the library."""
+    facts, section = sheet.facts, sheet.section
+    question = facts.get("scientific_question.content") or facts.title
+    method = facts.get("study_design.study_type") if "study_design.study_type" in section.paths else section.title
+    return f"{section.title} {question}", question if section.code == "background" else method
+
+
 def prose_request(sheet: Sheet, passages: Sequence[Passage], prompt: str) -> list[Message]:
     section = sheet.section
+    instruction, at = (section.brief.instruction, section.brief.at) if section.brief else ("", 0)
     return _messages(
         prompt,
         section=section.title,
-        task=section.brief.instruction if section.brief else "",
-        already_in_the_section=_cut(section.text, _SECTION_CHARACTERS),
+        task=instruction,
+        printed_above=_cut(replace(section, blocks=section.blocks[:at]).text, _SECTION_CHARACTERS),
+        printed_below=_cut(replace(section, blocks=section.blocks[at:]).text, _SECTION_CHARACTERS),
         study=_labelled(sheet.basis.values, sheet.facts),
         passages=[{"document": each.document, "text": each.passage} for each in passages],
     )
@@ -45,7 +57,7 @@ def kept_prose(reply: Reply) -> str:
 
 
 def options_request(item: Item, facts: Facts, prompt: str) -> list[Message]:
-    """Of the answers, only this section's decisions go: the others name people, and have no bearing."""
+    """Of the facts about the world, only those that a decision rests on go: the others name people and places."""
     related = [
         key
         for key, topic in CATALOGUE.items()
@@ -56,7 +68,7 @@ def options_request(item: Item, facts: Facts, prompt: str) -> list[Message]:
         decision=facts.say(item.label),
         question=facts.say(item.question),
         standard_options=[facts.say(option) for option in item.options],
-        study=_labelled(values_at(STAGES, related, facts), facts),
+        study=_labelled(values_at(STAGES, [*_GROUND_FOR_DECISIONS, *related], facts), facts),
     )
 
 

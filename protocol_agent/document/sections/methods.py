@@ -119,6 +119,11 @@ def confounding(pen: Pen) -> Writing:
     yield from pen.listed("endpoints.confounders", Text("The following factors are taken into account:"))
     yield pen.prose(
         Text(
+            "In a short paragraph, explain how the listed factors bear on the outcome. Allocation is random, so do not "
+            "call them confounders. Add no factor and no method."
+        )
+        if pen.holds(when.randomised)
+        else Text(
             "In one paragraph, explain how the listed factors could be related both to what is studied and to the "
             "outcome. Add no factor and no method."
         ),
