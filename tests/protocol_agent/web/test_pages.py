@@ -85,7 +85,7 @@ def test_the_preview_is_what_gets_confirmed(submit, protocol, pi):
     stored = selectors.board(protocol).confirmed["sample_size"]
     assert (stored["total"], stored["inputs"]) == (144, COMPLETE["sample_size"]["inputs"])
     submit("sample_size", design="external", total="200", source="Our statistician", input_sd="10")
-    external = {"design": "external", "total": 200, "source": "Our statistician", "rationale": ""}
+    external = {"design": "external", "total": 200, "source": "Our statistician"}
     assert selectors.board(protocol).confirmed["sample_size"] == external
 
 

@@ -49,9 +49,9 @@ def test_a_draft_remembers_when_each_value_was_written(protocol, pi):
     confirm(protocol, pi, "pico")
     post_turn(protocol, by=pi, text="Hello")
     save_draft(protocol, by=pi, stage="pico", data={**COMPLETE["pico"], "outcome": "Stroke"}, revision=1)
-    draft = protocol.stages.get().draft
-    assert draft["population"] == {"value": "Adults", "origin": "hand", "turn": 0}
-    assert draft["outcome"] == {"value": "Stroke", "origin": "hand", "turn": 2}
+    sources = protocol.stages.get().sources
+    assert sources["population"] == {"origin": "hand", "turn": 0, "quotes": []}
+    assert sources["outcome"] == {"origin": "hand", "turn": 2, "quotes": []}
 
 
 def test_the_demo_loads_once_and_is_whole(pi):
