@@ -32,7 +32,9 @@ class Conversation(ExitStack):
         self._api, self._model, self._sent = api, model, 0
         self._route = f"protocols/{api('protocols/', {'title': 'Benchmark'})['id']}/"
         headers = {"Authorization": f"Token {api.token}"}
-        self._socket = self.enter_context(connect(f"{address}/ws/{self._route}", additional_headers=headers, proxy=None))
+        self._socket = self.enter_context(
+            connect(f"{address}/ws/{self._route}", additional_headers=headers, proxy=None)
+        )
 
     def say(self, times: int = 1) -> float:
         """Milliseconds from sending the last message to its first word on the socket. The model takes none."""

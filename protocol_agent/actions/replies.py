@@ -104,7 +104,7 @@ def apply_extraction(
     protocol: Protocol, *, by: Actor, reply: Turn, facts: Sequence[Fact], failure: Text | None = None
 ) -> Change[None]:
     old = selectors.board(protocol)
-    new = following(old, with_facts(old, facts, revising=reply.intent == Intent.REVISE), reply.stage)
+    new = following(old, with_facts(old, facts, revising=reply.intent == Intent.REVISE), reply.stage, facts)
     paths = filed_paths(old, new)
     ready = [
         Offer(OfferKind.FORM, code) for code in dict.fromkeys(p.partition(".")[0] for p in paths) if new.is_ready(code)

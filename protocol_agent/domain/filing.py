@@ -8,7 +8,7 @@ from typing import Any
 
 from core.errors import InputError
 from protocol_agent.domain.board import Board, Entry
-from protocol_agent.domain.fields import Field, Kind, is_empty
+from protocol_agent.domain.fields import Data, Field, Kind, is_empty
 from protocol_agent.domain.grounding import METHOD, Fact
 from protocol_agent.domain.sample_size.designs import DESIGNS
 from protocol_agent.domain.sources import Alternative, Origin, Source, key_of, slot_of, slots
@@ -17,6 +17,7 @@ from protocol_agent.domain.stages import Stage
 from protocol_agent.domain.wording.numbers import numbers_in
 
 PRIMARY = "endpoints.primary"
+MEASURES = "measures"
 MOST_QUOTES = 3
 _ONE_MORE = re.compile(r"\b(?:also|add|another|second|co-?primary)\b|再加|增加|加上|另|还有|共同|第二", re.IGNORECASE)
 
@@ -28,6 +29,7 @@ def with_facts(board: Board, facts: Iterable[Fact], *, revising: bool = False) -
         code = fact.path.partition(".")[0]
         with suppress(InputError):  # past a limit, or not of the field's kind
             entries[code] = _Filing(board.stages[code], entries[code], fact, revising, entries).merged()
+    entries["endpoints"] = _with_measures_following(board.entries["endpoints"], entries["endpoints"])
     return board.with_entries(entries)
 
 
@@ -75,12 +77,13 @@ class _Filing:
             return not design or (design in DESIGNS and any(item.name == self.key for item in DESIGNS[design].inputs))
         if self.field.kind is Kind.TABLE:
             name = value.get(self.field.columns[0].name) if isinstance(value, dict) else None
-            return isinstance(name, str) and (self.field.name != "measures" or self._is_endpoint(name))
+            return isinstance(name, str) and (
+                self.field.name != MEASURES or self.fact.remove or self._is_endpoint(name)
+            )
         return self.field.kind is not Kind.LIST or isinstance(value, str)
 
     def _is_endpoint(self, name: str) -> bool:
-        named = [item for kind in ("primary", "secondary", "safety") for item in self.endpoints.get(kind, [])]
-        return any(key_of(name) == key_of(item) for item in named)
+        return key_of(name) in _endpoints_in(self.endpoints)
 
     def _is_late(self) -> bool:
         """Whether a person has since confirmed the stage or edited the field."""
@@ -193,11 +196,33 @@ class _Filing:
             self.entry.alternatives[name].source if name in self.entry.alternatives else None,
         ]
         is_newest = all(fact.turn >= rival.turn for rival in rivals if rival)
-        is_wanted = name in self.held and not fact.fills_only and (self.entry.confirmed is None or self.revising)
+        is_welcome = self.entry.confirmed is None or self.revising or fact.origin is Origin.USER
+        is_wanted = name in self.held and not fact.fills_only and is_welcome
         if self.field.kind is not Kind.TEXT or fact.path == METHOD or not (is_newest and is_wanted):
             return self.entry
         for_draft(self.stage.code, {name: fact.value})
         return replace(self.entry, alternatives={**self.entry.alternatives, name: Alternative(fact.value, self.source)})
+
+
+def _endpoints_in(draft: Data) -> dict[str, str]:
+    return {key_of(item): item for kind in ("primary", "secondary", "safety") for item in draft.get(kind, [])}
+
+
+def _with_measures_following(old: Entry, new: Entry) -> Entry:
+    """The row of an endpoint that was put more fully takes the new wording. That of one that is gone goes too."""
+    before, after = _endpoints_in(old.draft), _endpoints_in(new.draft)
+    if before.keys() <= after.keys() or not new.draft.get(MEASURES):
+        return new
+    measured = {key_of(row.get("endpoint", "")) for row in new.draft[MEASURES]}
+    rows = []
+    for row in new.draft[MEASURES]:
+        key = key_of(row.get("endpoint", ""))
+        if key in after or key not in before:
+            rows.append(row)
+        elif fuller := next((other for other in after if key in other and other not in measured), None):
+            rows.append({**row, "endpoint": after[fuller]})
+    draft = {name: value for name, value in new.draft.items() if name != MEASURES}
+    return replace(new, draft=draft | ({MEASURES: rows} if rows else {}))
 
 
 def _overlap(slot: str, other: str) -> bool:

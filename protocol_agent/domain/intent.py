@@ -1,6 +1,7 @@
 """What a message is for, as far as rules can tell."""
 
 import logging
+import re
 from collections.abc import Iterable
 from operator import attrgetter
 
@@ -8,6 +9,7 @@ from protocol_agent.domain.intent_rules import BUILT_IN_RULES, Intent, IntentRul
 from protocol_agent.domain.vocabulary import compiled, expressions_in, tidy
 
 PATTERN_SECONDS = 0.25
+_LAST_SENTENCE = re.compile(r"(?<=[.!;])(?!\d)[^.!;]{2,200}$")
 
 logger = logging.getLogger(__name__)
 
@@ -19,10 +21,18 @@ def intent_by_rules(text: str, *, focus: str, rules: Iterable[IntentRule] = BUIL
 
 
 def deciding_rule(text: str, *, focus: str, rules: Iterable[IntentRule]) -> IntentRule | None:
+    """A change of mind that is followed by a question is still a change of mind."""
+    in_order = sorted((rule for rule in rules if rule.only_in in ("", focus)), key=attrgetter("priority"))
     message = tidy(text)
-    for rule in sorted(rules, key=attrgetter("priority")):
-        if rule.only_in not in ("", focus):
-            continue
+    rule = _first_that_holds(in_order, message)
+    if rule and rule.intent in (Intent.CHAT, Intent.ASK_GUIDANCE) and (last := _LAST_SENTENCE.search(message)):
+        earlier = _first_that_holds(in_order, message[: last.start()])
+        return earlier if earlier and earlier.intent == Intent.REVISE else rule
+    return rule
+
+
+def _first_that_holds(rules: Iterable[IntentRule], message: str) -> IntentRule | None:
+    for rule in rules:
         try:
             if _found(rule.pattern, message) and not _found(rule.unless, message):
                 return rule

@@ -308,6 +308,8 @@ BUILT_IN_RULES = (
         pattern=_lines(
             "# does aspirin prevent stroke",
             r"(?:^|[,:] ?)(?:does|do|is|are|can|could|will|would)\b..{1,120}\b(?:reduc|improv|prevent|increas|lower|decreas|predict|affect|caus|shorten|prolong|delay|rais|cut|help|associated|linked|related|better|worse|superior|(?:non-?)?inferior|effective|safe|risk|detect|outperform|slow|speed|as good)",
+            "# whether naps help",
+            r"^(?:whether|to (?:see|find out) (?:whether|if)) ",
             "# what is the effect of statins",
             r"\b(?:what is|what's|what are) the (?:effect|impact|incidence|prevalence|association|risk factors|relationship|(?:diagnostic )?accuracy|efficacy)s? (?:of|between|for)\b",
             "# 针刺能否改善失眠",

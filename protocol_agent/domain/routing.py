@@ -1,11 +1,14 @@
 """Which stage a message belongs to, once its intent is known."""
 
+from collections.abc import Iterable
+
 from protocol_agent.domain.board import CHOSEN, Board
 from protocol_agent.domain.context import Situation
 from protocol_agent.domain.filing import filed_paths, with_facts
 from protocol_agent.domain.focus import has_gaps, largest_gap, next_with_gaps, suggest
-from protocol_agent.domain.grounding import Said, spotted
+from protocol_agent.domain.grounding import Fact, Said, spotted
 from protocol_agent.domain.intent_rules import Intent
+from protocol_agent.domain.sources import Origin
 from protocol_agent.domain.steering import Opening, is_only_steering, named_stage, opening_of
 
 INFORMING = (Intent.PROVIDE_INFO, Intent.MULTI_STAGE_INPUT, Intent.REVISE)
@@ -27,9 +30,10 @@ def route(board: Board, said: Said, intent: Intent) -> Situation:
     return Situation(board.with_focus(stage, because), stage, intent, opening, foreseen.with_focus(stage, because))
 
 
-def following(old: Board, new: Board, stage: str) -> Board:
-    """After a filing: once its stage lacks nothing, the focus follows the talk to the one stage that it went on to."""
-    filed = {path.partition(".")[0] for path in filed_paths(old, new)}
+def following(old: Board, new: Board, stage: str, facts: Iterable[Fact]) -> Board:
+    """Once its stage lacks nothing, the focus follows the person, never the assistant, to the one they went on to."""
+    theirs = {fact.path for fact in facts if fact.origin is not Origin.ASSISTANT}
+    filed = {path.partition(".")[0] for path in filed_paths(old, new) if path in theirs}
     if new.focus != stage or has_gaps(new, stage) or len(filed) != 1 or stage in filed:
         return new
     other = filed.pop()

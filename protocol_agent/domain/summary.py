@@ -17,7 +17,7 @@ def quoted(text: str, limit: int) -> str:
     return json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False)
 
 
-def stage_lines(board: Board, code: str, limit: int) -> list[str]:
+def stage_lines(board: Board, code: str, limit: int, *, with_gaps: bool = True) -> list[str]:
     """The draft, which is the newest word. `limit` is in characters, for each field."""
     stage, entry, language = board.stages[code], board.entries[code], board.language
     lines = [f"- {stage.title.render(language)} ({STATUS_TITLES[board.status(code)].render(language)})"]
@@ -32,7 +32,7 @@ def stage_lines(board: Board, code: str, limit: int) -> list[str]:
         remarks.append(Text("This is a revision, which is not confirmed yet."))
     if changed := review_reason(board, code):
         remarks.append(Text("Changed since it was confirmed: %(stages)s.", stages=changed))
-    if stage.is_started(entry.draft) and (missing := board.missing(code)):
+    if with_gaps and stage.is_started(entry.draft) and (missing := board.missing(code)):
         remarks.append(Text("Still missing: %(fields)s.", fields=listed(field.shortfall for field in missing)))
     return lines + [f"  - {remark.render(language)}" for remark in remarks]
 

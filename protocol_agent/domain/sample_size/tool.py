@@ -24,8 +24,9 @@ def _signature(design: Design) -> str:
 TOOL = Tool(
     name="calculate_sample_size",
     description=(
-        "Computes a sample size. Never work one out yourself. Pass only numbers that the user gave, and leave out the "
-        "rest. Proportions are fractions (80% is 0.8). p1: treatment; p0: control or target; difference, ratio, hr: "
+        "Computes a sample size. Never work one out yourself. Pass only numbers that the user gave or the board "
+        "holds; the rest take defaults, which you must name as such. "
+        "Proportions are fractions (80% is 0.8). p1: treatment; p0: control or target; difference, ratio, hr: "
         "treatment against control; median0: control median; precision: absolute half-width; correction: none|fleiss; "
         "better: higher|lower; criterion: optimal|minimax. Also optional: dropout; alpha and power in tests; sides "
         "(1|2) in superiority tests but anova and simon. If the user's design is not listed, pass its own name, never "

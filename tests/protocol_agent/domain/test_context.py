@@ -35,7 +35,7 @@ def test_the_board_is_quoted_and_says_what_is_missing():
     board = Board("en").with_draft("pico", {"population": 'Adults {title}\n- "Sample size"'}, seen=0)
     prompt = messages(board)[0].content
     assert '- PICO (In draft)\n  - Population: "Adults {title}\\n- \\"Sample size\\""\n' in prompt
-    assert "Still missing: Intervention or exposure, Comparison, Outcome." in prompt
+    assert "just filled it: Intervention or exposure, Comparison, Outcome." in prompt
 
 
 def test_history_is_fifteen_turns_at_most():

@@ -101,7 +101,7 @@ def test_a_row_is_filled_over_several_turns_and_only_with_what_was_said():
 
 def test_a_confirmed_stage_takes_new_detail_but_changes_only_on_request():
     board = EMPTY.with_confirmation("pico", COMPLETE["pico"], seen=0, turn=2)
-    assert filed("children", "pico.population", "children", board=board, turn=3) is board
+    assert filed("children", "pico.population", "children", board=board, turn=3).is_settled("pico")
     assert filed("children", "pico.population", "children", board=board, turn=1, revising=True) is board
     for changed in (
         filed("children", "pico.population", "children", board=board, turn=3, revising=True),
@@ -160,3 +160,27 @@ def test_whatever_a_model_proposes_the_drafts_stay_valid_and_nothing_is_confirme
         board = with_facts(board, grounded([proposal], [Said(turn, "user", "pain 5 cohort")], board), revising=True)
     assert all(for_draft(code, dict(entry.draft)) == entry.draft for code, entry in board.entries.items())
     assert board.confirmed == {}
+
+
+def with_pain_measured():
+    measured = {"primary": ["Pain at 6 months"], "measures": [{"endpoint": "Pain at 6 months", "type": "continuous"}]}
+    return EMPTY.with_draft("endpoints", measured, seen=0)
+
+
+@pytest.mark.parametrize(
+    ("primary", "measures"),
+    [
+        ("Pain at 12 months", None),
+        ("Knee pain at 6 months", [{"endpoint": "Knee pain at 6 months", "type": "continuous"}]),
+    ],
+)
+def test_an_endpoints_measure_follows_it(primary, measures):
+    board = filed(f"Make it {primary}", "endpoints.primary", primary, board=with_pain_measured(), revising=True)
+    assert (board.value("endpoints.primary"), board.value("endpoints.measures")) == ([primary], measures)
+
+
+def test_a_differing_statement_about_a_confirmed_stage_is_kept_beside_it():
+    confirmed = EMPTY.with_confirmation("pico", COMPLETE["pico"], seen=0)
+    board = filed("The controls get saline", "pico.comparison", "saline", board=confirmed)
+    assert board.is_settled("pico")
+    assert board.entries["pico"].alternatives["comparison"].value == "saline"

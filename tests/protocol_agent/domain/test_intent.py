@@ -186,3 +186,17 @@ def test_a_rule_that_was_accepted_can_be_run(pattern, text):
     except InputError:
         return
     assert intent(text, rules=[rule]) in (None, rule.intent)
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("no wait. go back to hyaluronic acid. And how many patients do I need?", "revise"),
+        ("Change the follow-up to 1.5 years. What's next?", "revise"),
+        ("对照改成安慰剂。这样需要多少例？", "revise"),
+        ("Should I change the follow-up to 1.5 years?", "chat"),
+        ("Don't change it. Why does blinding matter?", "chat"),
+    ],
+)
+def test_a_change_is_not_lost_to_the_question_after_it(text, intent):
+    assert intent_by_rules(text, focus="pico") == intent

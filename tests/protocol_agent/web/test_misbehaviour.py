@@ -126,6 +126,7 @@ def test_a_finished_topic_is_not_reopened(talk, protocol, pi):
     )
     talk.say("Why does PICO matter?")
     after = talk.board
+    assert after["stages"]["pico"]["alternatives"].pop("population")["value"] == "Children"
     assert (after["stages"]["pico"], after["focus"]) == (before["stages"]["pico"], before["focus"])
 
 

@@ -195,3 +195,13 @@ def test_generate_says_what_is_missing_and_writes_nothing(talk, protocol, pi):
 def test_confirm_names_the_stages_in_the_way(talk):
     reply = talk.say("Confirm the endpoints")
     assert [offer["stage"] for offer in reply["offers"]] == ["endpoints", "pico", "study_design"]
+
+
+def test_the_assistants_own_proposal_never_moves_the_focus(talk):
+    question = "In adults after surgery, does chewing gum reduce nausea?"
+    talk.say(
+        question, files=[{"path": "scientific_question.content", "value": question, "quote": question, "confidence": 1}]
+    )
+    proposal = {"path": "pico.comparison", "value": "usual care", "quote": "usual care", "confidence": 1}
+    talk.say("That is fine by me", "I suggest usual care as the comparison.", files=[proposal])
+    assert (talk.draft("pico")["comparison"], talk.board["focus"]) == ("usual care", "scientific_question")
