@@ -14,6 +14,7 @@ _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 _UNPARSED_STRONG = re.compile(r"\*\*(.+?)\*\*")
 _WRAPPED_WHOLE = re.compile(r"\s*```(?:markdown|md)?\n(.*)\n```\s*", re.DOTALL)
 _TIMES = re.compile(r"(?<=\d)\*(?=\d)")  # read as emphasis, 4*10^9 to 9*10^9 would become other numbers
+_STYLES: dict[str, type[Span]] = {"strong": Strong, "em": Emphasis}
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _HEADING_NUMBER = re.compile(r"^\d+(?:\.\d+)+\.?\s+(?![a-z])|^\d+[.、](?!\d)\s*")
 
@@ -81,7 +82,7 @@ def _spans(node: SyntaxTreeNode, style: type[Span]) -> Iterator[Span]:
         case "s" | "image":
             return  # struck-out words would read as part of the text, and no picture is fetched
         case _:
-            inner = {"strong": Strong, "em": Emphasis}.get(node.type, style) if style is not Strong else style
+            inner = style if style is Strong else _STYLES.get(node.type, style)
             for child in node.children:
                 yield from _spans(child, inner)
             if node.type == "link" and node.markup != "autolink":

@@ -235,4 +235,7 @@ def _short(title: str) -> str:
     title = _one_line(title)
     widths = accumulate(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in title)
     fitting = sum(width <= SHORT_TITLE_WIDTH for width in widths)
-    return title if fitting == len(title) else title[:fitting].rstrip() + "…"
+    if fitting == len(title):
+        return title
+    whole_words = re.sub(r" [!-~]+$", "", title[: fitting + 1])[:fitting]
+    return whole_words.rstrip(" :,") + "…"

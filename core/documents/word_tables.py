@@ -10,7 +10,7 @@ from core.documents.blocks import Flow, Line, Table, plain
 from core.documents.word_xml import element
 
 LONGEST_UNBROKEN_ROW = 400  # characters; Word cuts off a row that may not break and is taller than the page
-LONGEST_UNBROKEN_TABLE = 8  # rows
+LONGEST_UNBROKEN_TABLE = 12  # rows
 FLOW_SHARE, FLOW_GAP = 0.86, 280  # of the text's width; twips between boxes
 
 # Makes the XML of a paragraph from a line, a style's name and whether it stays with the next.

@@ -72,6 +72,8 @@ _CHINESE_NAMES |= {
 }
 _ALIGNED = {"title", "subtitle", "caption", "footer", "heading 1", "heading 2", "heading 3"}
 _RESTYLED = {"normal", "body text", "header", "toc 1", "toc 2", *_ALIGNED}
+# The cover and the captions need their room, and the header must fit one line.
+_LAID_OUT_HERE = {"title": "spacing", "subtitle": "spacing", "caption": "spacing", "header": "sz", "footer": "sz"}
 _THEME_FONTS = {"asciiTheme": "ascii", "hAnsiTheme": "hAnsi", "eastAsiaTheme": "eastAsia", "cstheme": "cs"}
 _MARGINS = ("left", "right", "top", "bottom")
 
@@ -223,7 +225,8 @@ def apply_template(file: WordFile, template: Template) -> None:
         name = style.name_val.lower()
         if name in _RESTYLED and (look := template.looks.get(name, normal if name == "body text" else None)):
             # Indents serve running text alone. Elsewhere ours line up numbers, tabs and cells.
-            kept_ours = () if name == "body text" else ("ind",) if name in _ALIGNED else ("ind", "jc")
+            kept_ours: tuple[str, ...] = () if name == "body text" else ("ind",) if name in _ALIGNED else ("ind", "jc")
+            kept_ours += (_LAID_OUT_HERE.get(name, ""),)
             is_bold = {("rPr", "b"): {"val": "0"}} if name != "normal" else {}
             _restyle(style, {key: value for key, value in (is_bold | look).items() if key[1] not in kept_ours})
         elif style.xpath("w:rPr/w:rFonts") and (

@@ -37,7 +37,7 @@ def checklist(facts: Facts, prose: Mapping[str, str]) -> list[Block]:
             new_page=True,
         ),
         Paragraph(facts.say(note), leads_in=True),
-        Table(facts.say(Text("Guideline items and their sections")), [headings, *rows], (2, 7, 7, 3)),
+        Table(facts.say(Text("Guideline items and their sections")), [headings, *rows], (2, 7, 7, 4)),
     ]
 
 

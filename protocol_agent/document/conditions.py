@@ -55,6 +55,10 @@ def size_method(facts: Facts) -> str:
     return str(facts.get("sample_size.design") or "")
 
 
+def two_stage(facts: Facts) -> bool:
+    return size_method(facts) == "simon"
+
+
 def retrospective(facts: Facts) -> bool:
     """Wholly so: the study uses records that exist already."""
     return not interventional(facts) and facts.settled("study_design.time_direction") == "retrospective"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.text import Text
+from protocol_agent.document.abbreviations import unexplained
 from protocol_agent.document.facts import Facts
 from protocol_agent.document.marks import has_blank
 from protocol_agent.document.topics import administration, analysis, board, conduct, design
@@ -81,4 +82,7 @@ def _item(topic: Topic, facts: Facts) -> Item:
     answer = facts.answer(topic.key)
     options = tuple(option.wording for option in topic.options if option.applies(facts))
     is_answered = bool(answer) and not has_blank(answer)
-    return Item(topic.key, topic.kind, topic.label, topic.question, topic.section, is_answered, options, answer)
+    question = topic.question
+    if topic.key == "abbreviations":
+        question = Text(question.template, found=", ".join(unexplained(facts)))
+    return Item(topic.key, topic.kind, topic.label, question, topic.section, is_answered, options, answer)

@@ -37,15 +37,17 @@ def _pair(pen: Pen) -> list[int | None]:
 
 def _entry(pen: Pen) -> Steps:
     title = Text("Eligible records selected") if pen.holds(when.retrospective) else Text("Screening and enrolment")
-    return [[_box(pen, title, _count(pen.get("sample_size.total")))]]
+    count = _count(pen.get("sample_size.total"))
+    return [[_box(pen, title, count.replace("=", "≤") if pen.holds(when.two_stage) else count)]]
 
 
 def _tests(pen: Pen) -> Steps:
-    tests = [
-        _box(pen, terms.studied(pen), pen.text("pico.intervention")),
-        _box(pen, terms.compared(pen), pen.text("pico.comparison")),
+    """One below the other: side by side, they would read as two arms."""
+    return [
+        *_entry(pen),
+        [_box(pen, terms.studied(pen), pen.text("pico.intervention"))],
+        [_box(pen, terms.compared(pen), pen.text("pico.comparison"))],
     ]
-    return [*_entry(pen), tests]
 
 
 def _cases_and_controls(pen: Pen) -> Steps:

@@ -112,7 +112,8 @@ def allocation(pen: Pen) -> Writing:
 
 
 def blinding(pen: Pen) -> Writing:
-    return pen.field("study_design.blinding")
+    yield from pen.field("study_design.blinding")
+    yield from pen.answers("open_label_bias")
 
 
 def confounding(pen: Pen) -> Writing:

@@ -139,7 +139,9 @@ TOPICS = (
         "abbreviations",
         "abbreviations",
         Text("Meaning of the abbreviations"),
-        Text("Spell out the abbreviations that the board uses, one to a line, such as “SBP: systolic blood pressure”."),
+        Text(
+            "Spell out these abbreviations, one to a line, in the form “abbreviation: meaning”: %(found)s.", found="…"
+        ),
         when=lambda facts: bool(unexplained(facts)),
     ),
     fact(

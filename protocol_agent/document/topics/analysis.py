@@ -94,7 +94,14 @@ _METHODS = (
     ),
     Option(
         Text("The proportion with the primary endpoint is reported with its exact confidence interval."),
-        _primary_is("binary", _one_group),
+        _primary_is("binary", when.both(_one_group, when.unless(when.two_stage))),
+    ),
+    Option(
+        Text(
+            "The number of responders is judged by the two-stage rule given with the sample size. The response rate "
+            "is reported with a confidence interval that allows for the two stages."
+        ),
+        when.two_stage,
     ),
     Option(
         Text("The mean of the primary endpoint is reported with its confidence interval."),
@@ -248,10 +255,10 @@ TOPICS = (
         "multiplicity",
         Text("Interim analyses"),
         Text("Will results be looked at before the end? If so, when, by whom, and with which rule for stopping?"),
-        Option(Text("No interim analysis is planned."), lambda facts: when.size_method(facts) != "simon"),
+        Option(Text("No interim analysis is planned."), when.unless(when.two_stage)),
         Option(
             Text("The only interim look is at the end of the first stage, by the rule given with the sample size."),
-            lambda facts: when.size_method(facts) == "simon",
+            when.two_stage,
         ),
         when=when.interventional,
     ),

@@ -97,6 +97,11 @@ def test_a_flow_is_editable_boxes_joined_by_arrows():
     assert file.paragraphs[-1].text == "Figure 1. Course"
 
 
+def test_a_long_title_is_cut_between_words():
+    header = opened(title="Home monitoring for uncontrolled hypertension: a trial").sections[0].header
+    assert header.paragraphs[0].text == "Home monitoring for uncontrolled…\tVersion 2"
+
+
 def test_pages_are_a4_with_a_short_title_and_page_fields():
     page = opened(title="长" * 300, language="zh-hans").sections[0]
     assert (round(page.page_width.mm), round(page.page_height.mm)) == (210, 297)

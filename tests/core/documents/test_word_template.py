@@ -69,6 +69,11 @@ def test_the_hospitals_fonts_sizes_and_margins_are_used_and_headings_stay_number
     assert file.styles["Heading 1"].element.pPr.numPr.numId.val
 
 
+def test_the_cover_keeps_its_spacing_and_the_header_its_size():
+    styles = docx.Document(written(hospitals_file())).styles
+    assert (styles["Title"].paragraph_format.space_after, styles["Header"].font.size) == (Pt(48), Pt(9))
+
+
 def test_nothing_that_the_template_says_reaches_the_file():
     with zipfile.ZipFile(written(hospitals_file())) as file:
         assert [name for name in file.namelist() if b"Confidential" in file.read(name)] == []

@@ -70,8 +70,8 @@ def test_any_board_loses_no_word_and_has_a_place_for_each_open_item(facts):
     assert {item.section for item in todo.items(facts)} | {row.section for row in coverage(facts)} <= {"", *codes}
     assert bool(re.search(BLANK[facts.language], text)) >= any(item.kind != "board" for item in todo.open_items(facts))
     assert document.status.startswith(("DRAFT", "草稿")) == bool(todo.open_items(facts))
-    assert not re.search(r"%\(|\{'|\bNone\b", text.replace("Comparison: None", "")) or "None" in typed
-    assert words(consent_document(facts, version=1, today=TODAY))
+    both = text + words(consent_document(facts, version=1, today=TODAY))
+    assert set(re.findall(r"%\(|\{'|\bNone\b", both)) <= set(typed)
 
 
 @pytest.mark.parametrize("key", [item.key for item in todo.items(TRIAL) if item.kind != "board"])

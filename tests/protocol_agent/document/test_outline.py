@@ -93,6 +93,14 @@ def test_a_case_control_study_flows_from_outcome_to_exposure():
     assert last == "Earlier exposure ascertained\nFive years of night work"
 
 
+def test_a_diagnostic_study_does_not_split_its_participants_between_the_tests():
+    assert [len(step) for step in boxes(study("diagnostic"))] == [1] * 5
+
+
+def test_a_trial_that_may_stop_after_its_first_stage_shows_its_size_as_a_limit():
+    assert ["Screening and enrolment\nn ≤ 46"] in boxes(study("interventional"))
+
+
 def test_a_survey_shows_no_box_for_an_exposure_that_it_lacks():
     assert "Not applicable" not in str(boxes(study("cross_sectional")))
 

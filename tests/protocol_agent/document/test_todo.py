@@ -50,7 +50,8 @@ def test_what_the_design_says_in_words_is_not_asked_again():
         (TRIAL, "linear regression"),
         (changed(TRIAL, "study_design", allocation_unit="cluster"), "random effect for cluster"),
         (changed(TRIAL, "study_design", design_features=["Crossover"]), "within participants"),
-        (study("interventional"), "exact confidence interval"),
+        (study("interventional"), "allows for the two stages"),
+        (study("cross_sectional"), "exact confidence interval"),
         (study("cohort"), "risk ratio"),
         (study("case_control"), "Logistic regression"),
         (changed(study("case_control"), "study_design", design_features=["Matched on age"]), "Conditional logistic"),
@@ -68,6 +69,11 @@ def test_a_margin_brings_its_rule_and_its_justification(framework, start):
     [wording] = proposed(facts, "margin_rule")
     assert wording.startswith(start)
     assert open_keys(facts) - open_keys(TRIAL) == {"margin_rule", "margin_justification"}
+
+
+def test_the_question_about_abbreviations_names_them():
+    [item] = [item for item in todo.open_items(study("cohort")) if item.key == "abbreviations"]
+    assert str(item.question).endswith(": PPI.")
 
 
 def test_a_waiver_of_consent_is_never_proposed_for_a_trial():
