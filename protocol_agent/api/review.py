@@ -83,12 +83,12 @@ class ReviewRunSerializer(serializers.ModelSerializer[Review]):
 
 
 class ReviewSerializer(serializers.Serializer[Any]):
-    last_run = ReviewRunSerializer(source="review.last", allow_null=True)
-    pending_run = ReviewRunSerializer(source="review.pending", allow_null=True)
-    out_of_date = serializers.BooleanField(source="review.is_out_of_date", help_text="Changed since the last run.")
-    points = ReviewPointSerializer(source="review.standing.findings", many=True)
-    checks = ReviewCheckSerializer(source="review.standing.outcomes", many=True)
-    checklist = ChecklistItemSerializer(many=True)
+    last_run = ReviewRunSerializer(source="last", allow_null=True)
+    pending_run = ReviewRunSerializer(source="pending", allow_null=True)
+    out_of_date = serializers.BooleanField(source="is_out_of_date", help_text="Changed since the last run.")
+    points = ReviewPointSerializer(source="standing.findings", many=True)
+    checks = ReviewCheckSerializer(source="standing.outcomes", many=True)
+    checklist = ChecklistItemSerializer(source="coverage", many=True)
 
 
 class NewDismissalSerializer(serializers.Serializer[Any]):
@@ -97,8 +97,7 @@ class NewDismissalSerializer(serializers.Serializer[Any]):
 
 
 def _answer(protocol: Protocol) -> Response:
-    review = selectors.summary(protocol)
-    return Response(ReviewSerializer({"review": review, "checklist": selectors.coverage(review.subject)}).data)
+    return Response(ReviewSerializer(selectors.summary(protocol)).data)
 
 
 class MethodologyReview(ProtocolView):

@@ -70,8 +70,10 @@ class Subject:
         return Value(found.place, label, found.shown, found.raw)
 
     def answer(self, key: str) -> Value:
-        """Of a to-do item. One that still holds a blank is unanswered."""
-        label, text = CATALOGUE[key].label, self.facts.answer(key)
+        """Of a to-do item. One that still holds a blank, or was given for another kind of study, is unanswered."""
+        topic = CATALOGUE[key]
+        label, text = topic.label, self.facts.answer(key)
+        text = text if topic.applies(self.facts) else ""
         place = Place(Part.TODO, key, label)
         return Value(place, label, Text.verbatim(text), text) if text and not has_blank(text) else Value(place, label)
 

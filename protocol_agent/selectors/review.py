@@ -15,6 +15,7 @@ from protocol_agent.selectors.manuscript import manuscript
 
 @dataclass(frozen=True)
 class Summary:
+    manuscript: Manuscript
     subject: Subject
     standing: Standing
     last: Review | None  # the latest run that ended
@@ -25,9 +26,9 @@ class Summary:
     def is_out_of_date(self) -> bool:
         return self.last is not None and self.last.state == Review.State.DONE and self.last.basis != self.subject.basis
 
-
-def subject(protocol: Protocol) -> Subject:
-    return _subject(manuscript(protocol))
+    @property
+    def coverage(self) -> list[checklist.Coverage]:
+        return checklist.coverage(self.manuscript.facts, self.manuscript.prose)
 
 
 def standing(protocol: Protocol, now: Manuscript) -> Standing:
@@ -44,16 +45,13 @@ def summary(protocol: Protocol) -> Summary:
     runs = protocol.reviews.select_related("job", "requested_by").order_by("-pk")
     pending = runs.filter(state=Review.State.PENDING).last()
     last = runs.exclude(state=Review.State.PENDING).first()
-    current, critique = subject(protocol), last_critique(protocol)
-    return Summary(current, _standing(protocol, current, critique), last, pending, critique)
+    now, critique = manuscript(protocol), last_critique(protocol)
+    current = _subject(now)
+    return Summary(now, current, _standing(protocol, current, critique), last, pending, critique)
 
 
 def last_critique(protocol: Protocol) -> Review | None:
     return protocol.reviews.filter(opinions__isnull=False).order_by("-pk").first()
-
-
-def coverage(current: Subject) -> list[checklist.Coverage]:
-    return checklist.coverage(current.facts, {section.code: section.text for section in current.sections})
 
 
 def _subject(now: Manuscript) -> Subject:

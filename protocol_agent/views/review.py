@@ -59,10 +59,16 @@ def reopen(request: Request, pk: int, point: str) -> HttpResponse:
     return _after_change(request, protocol)
 
 
-def address(protocol: Protocol, place: Place) -> str:
+def _address(protocol: Protocol, place: Place) -> str:
     if place.part is Part.STAGE:
         return f"{reverse('protocols:detail', args=[protocol.pk])}#edit-{place.key}"
-    return reverse("protocols:export", args=[protocol.pk])
+    if place.part is Part.SECTION:
+        return _section_address(protocol, place.key)
+    return reverse("protocols:todo-item", args=[protocol.pk, place.key])
+
+
+def _section_address(protocol: Protocol, code: str) -> str:
+    return f"{reverse('protocols:document', args=[protocol.pk])}#section-{code}"
 
 
 def _after_change(request: Request, protocol: Protocol) -> HttpResponse:
@@ -72,7 +78,7 @@ def _after_change(request: Request, protocol: Protocol) -> HttpResponse:
 def _drawn(request: Request, protocol: Protocol) -> HttpResponse:
     review = selectors.summary(protocol)
     standing = review.standing
-    coverage = selectors.coverage(review.subject)
+    coverage = review.coverage
     context = {
         "workspace": protocol,
         "review": review,
@@ -86,7 +92,7 @@ def _drawn(request: Request, protocol: Protocol) -> HttpResponse:
                 "outcome": outcome,
                 "verdict": _VERDICTS[outcome.verdict][0],
                 "tone": _VERDICTS[outcome.verdict][1],
-                "gaps": [(gap, address(protocol, gap.value.place)) for gap in outcome.gaps],
+                "gaps": [(gap, _address(protocol, gap.value.place)) for gap in outcome.gaps],
             }
             for outcome in standing.outcomes
         ],
@@ -103,7 +109,7 @@ def _finding(protocol: Protocol, finding: Finding) -> dict[str, Any]:
         "finding": finding,
         "point": point,
         "tone": _TONES[point.level],
-        "links": [(place, address(protocol, place)) for place in point.places],
+        "links": [(place, _address(protocol, place)) for place in point.places],
     }
 
 
@@ -118,8 +124,9 @@ def _coverage(protocol: Protocol, subject: Subject, coverage: list[checklist.Cov
     return [
         {
             "item": row,
+            "address": _section_address(protocol, row.section),
             "tone": _TONES.get(row.status, ""),
-            "links": [(place, address(protocol, place)) for place in dict.fromkeys(map(place_of, row.missing))],
+            "links": [(place, _address(protocol, place)) for place in dict.fromkeys(map(place_of, row.missing))],
         }
         for row in coverage
     ]

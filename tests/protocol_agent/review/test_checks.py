@@ -43,6 +43,13 @@ def raised(subject):
     return [re.sub(r"-[0-9a-f]{8}$", "", point.id) for point in points(subject)]
 
 
+def dead_ends(subject):
+    """The to-do items that the review points to, and that this study's list does not hold."""
+    places = [place for point in points(subject) for place in point.places]
+    places += [gap.value.place for outcome in run_checks(subject) for gap in outcome.gaps]
+    return {place.key for place in places if place.part is Part.TODO} - {item.key for item in todo.items(subject.facts)}
+
+
 def outcome_of(number, subject):
     return run_checks(subject)[number - 1]
 
@@ -66,9 +73,7 @@ def test_a_planted_flaw_raises_its_point_and_no_other(expected, example, languag
     assert raised(subject) == [expected]
     [point] = points(subject)
     assert len(point.values) >= 2 or expected == "consent-order"
-    assert {place.key for place in point.places if place.part is Part.TODO} <= {
-        i.key for i in todo.items(subject.facts)
-    }
+    assert dead_ends(subject) == set()
     assert all(re.search("[一-鿿]", text.render("zh-hans")) for text in (point.problem, point.fix))
 
 
@@ -228,7 +233,9 @@ def test_any_mixture_of_protocols_gives_points_with_ids_of_their_own(language, r
     paths = sorted({path for example in examples for path in example})
     sized = random.choice(examples)
     mixed = {path: (sized if path.startswith("sample_size.") else random.choice(examples)).get(path) for path in paths}
-    found = points(subject_of(mixed, language))
+    subject = subject_of(mixed, language)
+    found = points(subject)
+    assert dead_ends(subject) == set()
     assert len({point.id for point in found}) == len(found)
     assert all(re.fullmatch(r"[\w-]{1,100}", point.id) and point.text.render(language) for point in found)
 
@@ -236,7 +243,8 @@ def test_any_mixture_of_protocols_gives_points_with_ids_of_their_own(language, r
 @each_language
 @pytest.mark.parametrize("example", PLAIN)
 def test_a_sound_board_in_plain_words_raises_nothing(example, language):
-    assert raised(subject_of(example, language)) == []
+    subject = subject_of(example, language)
+    assert (raised(subject), dead_ends(subject)) == ([], set())
 
 
 @each_language
@@ -254,3 +262,9 @@ def test_no_wording_that_the_to_do_list_proposes_is_faulted(kind, language):
     for key, wording in offered:
         answers = {**facts.answers, key: re.sub(r"\[TO COMPLETE.*?]|【待填写.*?】", "X", wording)}
         assert raised(Subject(replace(facts, answers=answers))) == [], wording
+
+
+def test_an_answer_that_no_longer_applies_is_not_read():
+    subject = subject_of(COHORT | {"sequence": "By computer"})
+    assert not subject.answer("sequence")
+    assert subject_of(RANDOMISED).answer("sequence")
