@@ -16,6 +16,7 @@ from cra_agent.engine.design import Design
 from cra_agent.models import Finding
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.findings import findings, last_done_run
+from cra_agent.selectors.sight import sight_of
 from cra_agent.wording import value_label
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -44,7 +45,7 @@ def finding_row(finding: Finding, design: Design | None) -> dict[str, Any]:
 def findings_file(study: Study, *, by: Actor, extension: str, filters: dict[str, str]) -> HttpResponse:
     """In English the file keeps the API's keys and codes, which scripts read. Other languages get the pages' words."""
     design, language = design_of(study), reader_language()
-    rows = [finding_row(finding, design) for finding in findings(study, **filters)]
+    rows = [finding_row(finding, design) for finding in findings(study, sight_of(study, by), **filters)]
     for row in rows:
         del row["gap"]  # the note says it
     run = last_done_run(study)

@@ -194,6 +194,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("role", models.CharField(max_length=20)),
+                ("is_blinded", models.BooleanField(default=False)),
+                ("sites", models.JSONField(default=list)),
                 (
                     "user",
                     models.ForeignKey(

@@ -56,6 +56,8 @@ class Membership(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=20)
+    is_blinded = models.BooleanField(default=False)
+    sites = models.JSONField(default=list)  # empty: every site
 
     class Meta:
         constraints = [

@@ -16,6 +16,7 @@ from core.text import Text
 from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.domain.reconcile import reconcile
+from cra_agent.domain.sight import EVERYTHING
 from cra_agent.engine.outcomes import Evaluation, Failure, Target
 from cra_agent.listing import masked
 from cra_agent.models import Finding, QcRun, RuleVersion, Source
@@ -54,7 +55,7 @@ def apply_run(
     """Stores nothing, and answers False, if the data or the rules changed while they were being evaluated."""
     if not is_current(study, source.revision, [version.pk for version in versions]):
         return Change(False)
-    before, now = totals(study), timezone.now()
+    before, now = totals(study, EVERYTHING), timezone.now()
     version_of = {version.rule.code: version.pk for version in versions}
     evidence_of = cache(lambda failure: _evidence(failure, version_of))
     changes = reconcile(evaluation, gaps, stored_findings(study), evidence_of)
@@ -82,7 +83,8 @@ def apply_run(
     run.save()
     announce(run)
     ids = {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": [*changes.unchecked]}
-    return Change(True, run, before, totals(study) | {f"findings_{name}": ids[name] for name in ids if ids[name]})
+    after = totals(study, EVERYTHING) | {f"findings_{name}": ids[name] for name in ids if ids[name]}
+    return Change(True, run, before, after)
 
 
 @action("run.fail", Text("A check failed"), needs=Access.SYSTEM_ONLY)

@@ -19,6 +19,7 @@ from cra_agent.forms import FindingFilter
 from cra_agent.models import Finding
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.findings import findings
+from cra_agent.selectors.sight import seen_findings
 
 FILTERS = [OpenApiParameter(name) for name in FindingFilter().fields]
 DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reopen_finding}
@@ -61,10 +62,10 @@ class FindingView(StudyView):
         return {"design": design_of(self.workspace) if "pk" in self.kwargs else None}
 
     def get_queryset(self) -> QuerySet[Finding]:
-        return findings(self.workspace, **self.filters())
+        return findings(self.workspace, self.sight, **self.filters())
 
     def finding(self) -> Finding:
-        return get_object_or_404(self.workspace.findings, pk=self.kwargs["finding_id"])
+        return get_object_or_404(seen_findings(self.workspace, self.sight), pk=self.kwargs["finding_id"])
 
 
 class Findings(ListModelMixin, FindingView):

@@ -12,6 +12,7 @@ from cra_agent.api.studies import StudyView
 from cra_agent.engine.rules import KEYS, parse_rule
 from cra_agent.models import RuleVersion
 from cra_agent.selectors.rules import current_rules
+from cra_agent.selectors.sight import seen_rules
 
 
 class RuleSerializer(serializers.Serializer[RuleVersion]):
@@ -28,7 +29,7 @@ class Rules(ListModelMixin, StudyView):
     serializer_class = RuleSerializer
 
     def get_queryset(self) -> QuerySet[RuleVersion]:
-        return current_rules(self.workspace)
+        return seen_rules(current_rules(self.workspace), self.sight)
 
     def get(self, request: Request, pk: int) -> Response:
         return self.list(request)

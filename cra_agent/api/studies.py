@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,8 +13,10 @@ from core.api.base import ApiView, WorkspaceApiView
 from core.models import Study
 from core.text import LANGUAGES
 from cra_agent.actions.studies import create_study
+from cra_agent.domain.sight import Sight
 from cra_agent.forms import time_zones
 from cra_agent.selectors.findings import health_of
+from cra_agent.selectors.sight import sight_of
 
 
 class StudySerializer(serializers.Serializer[Study]):
@@ -26,7 +29,7 @@ class StudySerializer(serializers.Serializer[Study]):
     trigger_url = serializers.URLField(read_only=True, allow_null=True, help_text="Null for uploaded data.")
 
     def get_health(self, study: Study) -> int | None:
-        return health_of(study)
+        return health_of(study, sight_of(study, self.context["request"].user))
 
     def validate_time_zone(self, name: str) -> str:
         if name not in dict(time_zones()):
@@ -42,6 +45,10 @@ class StudySerializer(serializers.Serializer[Study]):
 class StudyView(WorkspaceApiView[Study]):
     model = Study
 
+    @cached_property
+    def sight(self) -> Sight:
+        return sight_of(self.workspace, self.user)
+
 
 class Studies(ListModelMixin, ApiView):
     serializer_class = StudySerializer
@@ -54,11 +61,11 @@ class Studies(ListModelMixin, ApiView):
 
     @extend_schema(responses={201: StudySerializer})
     def post(self, request: Request) -> Response:
-        return Response(StudySerializer(create_study(by=self.user, **self.valid(StudySerializer))).data, status=201)
+        return Response(self.get_serializer(create_study(by=self.user, **self.valid(StudySerializer))).data, status=201)
 
 
 class OneStudy(StudyView):
     serializer_class = StudySerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        return Response(StudySerializer(self.workspace).data)
+        return Response(self.get_serializer(self.workspace).data)

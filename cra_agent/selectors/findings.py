@@ -1,26 +1,29 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Count, Q, QuerySet, When
 from django.db.models.functions import Length
 
 from core.models import Study
 from cra_agent.domain import health
 from cra_agent.domain.lifecycle import OPEN
 from cra_agent.domain.reconcile import Stored
+from cra_agent.domain.sight import Sight
 from cra_agent.engine.outcomes import Target
 from cra_agent.engine.rules import Severity
 from cra_agent.models import Finding, QcRun, Source
 from cra_agent.selectors.rules import approved_rules
+from cra_agent.selectors.sight import seen_findings
 
 COLUMNS = {"check": "check_name", "class": "rule_class"}
 UNCHECKED = Q(state__in=OPEN) & ~Q(gap="")
 DONE = Q(finished_at__isnull=False, failed=False)
 
 
-def findings(study: Study, *, state: str = "", search: str = "", **exact: Any) -> QuerySet[Finding]:
+def findings(study: Study, sight: Sight, *, state: str = "", search: str = "", **exact: Any) -> QuerySet[Finding]:
     """The most severe first, then by subject. `state` may also be one of `SELECTIONS`; an empty filter is none."""
-    rows = study.findings.filter(**{COLUMNS.get(name, name): value for name, value in exact.items() if value})
+    rows = seen_findings(study, sight)
+    rows = rows.filter(**{COLUMNS.get(name, name): value for name, value in exact.items() if value})
     if state == "unchecked":
         rows = rows.filter(UNCHECKED)
     elif state not in ("", "all"):
@@ -31,14 +34,15 @@ def findings(study: Study, *, state: str = "", search: str = "", **exact: Any) -
     return rows.order_by(severity, Length("subject"), "subject", "pk")  # by length, so that 9 comes before 10
 
 
-def values_found(study: Study, name: str) -> list[str]:
+def values_found(study: Study, sight: Sight, name: str) -> list[str]:
     column = COLUMNS.get(name, name)
-    return list(study.findings.exclude(**{column: ""}).order_by(column).values_list(column, flat=True).distinct())
+    filled = seen_findings(study, sight).exclude(**{column: ""})
+    return list(filled.order_by(column).values_list(column, flat=True).distinct())
 
 
-def totals(study: Study) -> dict[str, int]:
+def totals(study: Study, sight: Sight) -> dict[str, int]:
     is_open = Q(state__in=OPEN)
-    return study.findings.aggregate(
+    return seen_findings(study, sight).aggregate(
         open=Count("pk", filter=is_open),
         critical=Count("pk", filter=is_open & Q(severity=Severity.CRITICAL)),
         unchecked=Count("pk", filter=UNCHECKED),
@@ -46,14 +50,9 @@ def totals(study: Study) -> dict[str, int]:
     )
 
 
-def with_totals(studies: QuerySet[Study]) -> QuerySet[Study]:
-    is_open = Q(findings__state__in=OPEN)
-    done = QcRun.objects.filter(DONE, study=OuterRef("pk")).order_by("-pk")
-    return studies.annotate(
-        open_findings=Count("findings", filter=is_open),
-        critical_findings=Count("findings", filter=is_open & Q(findings__severity=Severity.CRITICAL)),
-        checked_at=Subquery(done.values("finished_at")[:1]),
-    )
+def summary(study: Study, sight: Sight) -> dict[str, Any]:
+    checked_at = runs(study).filter(DONE).values_list("finished_at", flat=True).first()
+    return {"workspace": study, "checked_at": checked_at, **totals(study, sight)}
 
 
 def stored_findings(study: Study) -> dict[Target, Stored]:
@@ -81,12 +80,12 @@ def is_current(study: Study, source_revision: int | None, version_ids: Sequence[
     return Source.objects.filter(study=study, revision=source_revision or 0).exists() and {*in_force} == {*version_ids}
 
 
-def health_of(study: Study) -> int | None:
+def health_of(study: Study, sight: Sight) -> int | None:
     """Scripts poll this, so it reads only the run's counts and what the indexes hold."""
     counts = QcRun.objects.filter(DONE, study_id=study.pk).order_by("-pk").values_list("counts", flat=True).first()
     if counts is None:
         return None
-    still_open = Finding.objects.filter(study_id=study.pk, state__in=OPEN)
+    still_open = seen_findings(study, sight).filter(state__in=OPEN)
     return health.health(
         counts,
         open_critical=still_open.filter(severity=Severity.CRITICAL).count(),

@@ -15,6 +15,7 @@ from core.views.support import Request, posted, refusals_shown_on, workspace_or_
 from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_finding, withdraw_finding
 from cra_agent.forms import ReasonForm
 from cra_agent.models import Finding
+from cra_agent.selectors.sight import seen_findings, sight_of
 from cra_agent.views.support import study_page
 
 
@@ -41,9 +42,13 @@ def _decision_for(finding: Finding) -> Decision:
     return Decision("waive", waive_finding, question, _("Waive the finding"), done)
 
 
+def _finding_or_404(request: Request, study: Study, finding_id: int) -> Finding:
+    return get_object_or_404(seen_findings(study, sight_of(study, request.user)), pk=finding_id)
+
+
 def detail(request: Request, pk: int, finding_id: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
-    finding = get_object_or_404(study.findings, pk=finding_id)
+    finding = _finding_or_404(request, study, finding_id)
     decision = _decision_for(finding)
     form = ReasonForm(posted(request), question=decision.question)
     if form.is_bound and request.POST.get("decision") != decision.name:  # or a second waiver would reopen it
@@ -59,5 +64,5 @@ def detail(request: Request, pk: int, finding_id: int) -> HttpResponse:
 @require_POST
 def confirm(request: Request, pk: int, finding_id: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
-    confirm_finding(study, by=request.user, finding=get_object_or_404(study.findings, pk=finding_id))
+    confirm_finding(study, by=request.user, finding=_finding_or_404(request, study, finding_id))
     return redirect(reverse("studies:finding", args=[pk, finding_id], query=request.GET))

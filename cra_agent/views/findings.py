@@ -10,9 +10,11 @@ from django.views.decorators.http import require_safe
 from core.models import Study
 from core.views.support import Request, page_of, workspace_or_404
 from cra_agent import downloads
+from cra_agent.domain.sight import Sight
 from cra_agent.forms import SEVERITIES, STATES, FindingFilter
 from cra_agent.selectors import findings as selectors
 from cra_agent.selectors.data import design_of
+from cra_agent.selectors.sight import sight_of
 from cra_agent.templatetags.studies import check_title, event_title, form_title
 from cra_agent.views.support import run_context, study_page
 
@@ -20,25 +22,26 @@ from cra_agent.views.support import run_context, study_page
 @require_safe
 def findings(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
+    sight = sight_of(study, request.user)
     filters = {"state": "open"} | FindingFilter(request.GET).chosen
     return study_page(
         request,
         study,
         "findings",
-        page=page_of(request, selectors.findings(study, **filters)),
-        totals=selectors.totals(study),
+        page=page_of(request, selectors.findings(study, sight, **filters)),
+        totals=selectors.totals(study, sight),
         filters=filters,
         query=urlencode(filters),
         is_filtered=filters != {"state": "open"},
         states=STATES,
         severities=SEVERITIES,
-        menus=_menus(study, filters),
+        menus=_menus(study, sight, filters),
         pinned={name: filters[name] for name in ("subject", "field", "class") if name in filters},
         **run_context(study),
     )
 
 
-def _menus(study: Study, filters: dict[str, str]) -> list[dict[str, Any]]:
+def _menus(study: Study, sight: Sight, filters: dict[str, str]) -> list[dict[str, Any]]:
     """A menu for each of these that tells the study's findings apart."""
     design = design_of(study)
     if design is None:
@@ -51,7 +54,7 @@ def _menus(study: Study, filters: dict[str, str]) -> list[dict[str, Any]]:
     ]
     menus = []
     for name, label, title in kinds:
-        values = sorted({*selectors.values_found(study, name), filters.get(name, "")} - {""})
+        values = sorted({*selectors.values_found(study, sight, name), filters.get(name, "")} - {""})
         if values:
             options = [(value, title(value)) for value in values]
             menus.append({"name": name, "label": label, "options": options, "chosen": filters.get(name)})
@@ -67,7 +70,8 @@ def export(request: Request, pk: int, extension: str) -> HttpResponse:
 @require_safe
 def unevaluated(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
+    sight = sight_of(study, request.user)
     context = run_context(study)
     entries = context["done_run"].unevaluated if context["done_run"] else []
     page = page_of(request, entries)
-    return study_page(request, study, "unevaluated", page=page, totals=selectors.totals(study), **context)
+    return study_page(request, study, "unevaluated", page=page, totals=selectors.totals(study, sight), **context)

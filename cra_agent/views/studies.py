@@ -10,15 +10,16 @@ from core.views.support import Request, page_of, posted, workspace_or_404
 from cra_agent.actions.runs import start_run
 from cra_agent.actions.studies import create_study
 from cra_agent.forms import StudyForm
-from cra_agent.selectors.findings import with_totals
+from cra_agent.selectors.findings import summary
+from cra_agent.selectors.sight import sight_of
 from cra_agent.views.support import run_context
 
 
 @require_safe
 def studies(request: Request) -> HttpResponse:
-    return render(
-        request, "cra_agent/studies.html", {"page": page_of(request, with_totals(Study.visible_to(request.user)))}
-    )
+    page = page_of(request, Study.visible_to(request.user))
+    listed = [summary(study, sight_of(study, request.user)) for study in page]
+    return render(request, "cra_agent/studies.html", {"page": page, "listed": listed})
 
 
 def new(request: Request) -> HttpResponse:

@@ -1,0 +1,51 @@
+"""Whoever reads a study's data for a person asks here what that person may see."""
+
+from django.db.models import QuerySet
+
+from core.audit import SYSTEM, Actor
+from core.models import Membership, Study
+from cra_agent.domain.sight import EVERYTHING, Sight, names_in, withheld_fields
+from cra_agent.models import BlindedField, Finding, RuleVersion
+from cra_agent.selectors.data import design_of
+
+
+def sight_of(study: Study, user: Actor) -> Sight:
+    """Someone who is no member sees no site."""
+    if user is SYSTEM:
+        return EVERYTHING
+    limits = Membership.objects.filter(workspace_id=study.pk, user=user).values_list("is_blinded", "sites").first()
+    if limits is None:
+        return _sight(study, is_blinded=True, sites=frozenset())
+    return _sight(study, is_blinded=limits[0], sites=frozenset(limits[1]) or None)
+
+
+def model_sight(study: Study) -> Sight:
+    """A language model is a blinded member. The gateway also keeps identifiers from it."""
+    return _sight(study, is_blinded=True, sites=None)
+
+
+def blinded_fields(study: Study) -> list[str]:
+    return list(BlindedField.objects.filter(study_id=study.pk).order_by("name").values_list("name", flat=True))
+
+
+def seen_findings(study: Study, sight: Sight) -> QuerySet[Finding]:
+    rows = Finding.objects.filter(study_id=study.pk)
+    if sight.sites is not None:
+        rows = rows.filter(site__in=sight.sites)
+    if sight.withheld:
+        rows = rows.exclude(field__in=sight.withheld).exclude(form__in=sight.hidden_forms)
+        rows = rows.exclude(check_name__in=sight.hidden_rules)
+    return rows
+
+
+def seen_rules(versions: QuerySet[RuleVersion], sight: Sight) -> QuerySet[RuleVersion]:
+    return versions.exclude(rule__code__in=sight.hidden_rules)
+
+
+def _sight(study: Study, *, is_blinded: bool, sites: frozenset[str] | None) -> Sight:
+    blinded = blinded_fields(study) if is_blinded else []
+    if not blinded:
+        return Sight(sites)
+    withheld = withheld_fields(design_of(study), blinded)
+    rules = (version.definition for version in RuleVersion.objects.filter(rule__study=study))
+    return Sight(sites, withheld, frozenset(rule.id for rule in rules if withheld & names_in(rule)))
