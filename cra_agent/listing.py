@@ -8,9 +8,8 @@ from typing import Any
 
 from core.text import Text
 from cra_agent.engine.design import Design
-from cra_agent.engine.outcomes import Failure, Unevaluated
+from cra_agent.engine.outcomes import MASK, Failure, Unevaluated
 
-MASK = "***"
 FINDING_KEYS = (
     "subject",
     "event",
@@ -33,9 +32,13 @@ Headings = Mapping[str, str] | None  # by key; with none, the keys are the headi
 
 
 def masked(failure: Failure, design: Design) -> Failure:
-    """The failure without its value, if its field is marked as an identifier. A blank stays visibly blank."""
-    field = design.by_name.get(failure.target.field)
-    return failure._replace(value=MASK) if field and field.identifier and failure.value else failure
+    """The failure without the values of fields that are marked as identifiers. A blank stays visibly blank."""
+
+    def shown(name: str, value: str) -> str:
+        return MASK if value and name in design.by_name and design.by_name[name].identifier else value
+
+    read = tuple(each._replace(value=shown(each.field, each.value)) for each in failure.read)
+    return failure._replace(value=shown(failure.target.field, failure.value), read=read)
 
 
 def finding_row(failure: Failure, language: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.utils.html import strip_tags
 
 from core.text import Text
 from cra_agent.engine.design import Field
-from cra_agent.engine.rules import RuleClass, Severity
+from cra_agent.engine.outcomes import RuleClass, Severity
 
 SEVERITIES: dict[str, Text] = {
     Severity.CRITICAL: Text("Critical"),

@@ -60,7 +60,8 @@ def approve_rule(study: Study, *, by: Actor, version: RuleVersion) -> Change[Rul
     version.state, version.approved_by, version.approved_at = State.APPROVED, by, timezone.now()
     version.save()
     moved = study.findings.filter(check_name=version.rule.code).exclude(field=version.definition.field)
-    after = {"rule": str(version), "state": version.state, "findings_withdrawn": _withdraw(moved, by)}
+    withdrawn = _withdraw(moved, by) if version.definition.field else []  # a template may choose several fields
+    after = {"rule": str(version), "state": version.state, "findings_withdrawn": withdrawn}
     return Change(version, version, {"state": State.DRAFT}, after)
 
 

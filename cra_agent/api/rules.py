@@ -18,7 +18,10 @@ from cra_agent.selectors.sight import seen_rules
 class RuleSerializer(serializers.Serializer[RuleVersion]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            **{key: serializers.CharField(source=f"stored_definition.{key}", required=key != "when") for key in KEYS},
+            **{key: serializers.CharField(source=f"stored_definition.{key}", required=key == "id") for key in KEYS},
+            "template": serializers.CharField(source="stored_definition.template", required=False),
+            "inputs": serializers.DictField(source="stored_definition.inputs", required=False),
+            "source": serializers.DictField(source="stored_definition.source", required=False),
             "data_quality": serializers.BooleanField(source="stored_definition.data_quality", required=False),
             "state": serializers.ChoiceField(RuleVersion.State.values, read_only=True),
             "version": serializers.IntegerField(source="number", read_only=True),

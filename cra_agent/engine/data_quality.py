@@ -6,7 +6,8 @@ Where such a rule is asked, and where its findings go, never depends on the orde
 from collections.abc import Iterator
 
 from cra_agent.engine.design import Design
-from cra_agent.engine.rules import Rule, RuleClass, Severity, parse_rule
+from cra_agent.engine.outcomes import RuleClass, Severity
+from cra_agent.engine.rules import Rule, parse_rule
 from cra_agent.engine.syntax import (
     Constant,
     LogicError,

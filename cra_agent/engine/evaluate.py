@@ -1,9 +1,10 @@
 """Runs a plan on rows: one subject's or a whole study's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from typing import Any
 
 import polars as pl
 
@@ -11,10 +12,10 @@ from core.text import Text
 from cra_agent.engine.builtin import Duplicate, Hidden
 from cra_agent.engine.layout import Layout, with_main_rows
 from cra_agent.engine.misplaced import misplaced_values
-from cra_agent.engine.outcomes import Evaluation, Failure, Outcome, Target, Unevaluated
+from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Outcome, Read, Target, Unevaluated
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rowsets import RowSet, members
-from cra_agent.engine.table import Table
+from cra_agent.engine.sheet import Sheet
 from cra_agent.engine.verdicts import Check, Verdict
 
 SLICE_CELLS = 6_000_000
@@ -22,27 +23,97 @@ _SLICES_AT_ONCE = 2
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.UNKNOWN, Outcome.PASS, Outcome.NOT_APPLICABLE)
 
 
-def evaluate(plan: Plan, rows: pl.DataFrame | None, *, now: datetime, watch: Iterable[Target] = ()) -> Evaluation:
-    """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case."""
+def evaluate(
+    plan: Plan,
+    rows: pl.DataFrame | None,
+    *,
+    now: datetime,
+    watch: Iterable[Target] = (),
+    statistics: Mapping[str, Any] | None = None,
+) -> Evaluation:
+    """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case.
+
+    When the rows are not the whole study, hand over the `statistics` of an evaluation that saw it all, or else {}.
+    """
+    statistics = study_statistics(plan, rows) if statistics is None else statistics
     tally = _Tally(plan, watch)
-    if rows is not None and rows.height:
-        rows = with_main_rows(rows, plan.design.record_id.name)
-        layout = Layout(plan.schema.names, rows)
+    for table, numbers in _sheets(plan, rows, now, statistics):
+        tally.add(table, numbers)
+    return tally.evaluation(dict(statistics))
 
-        def read(numbers: Sequence[int]) -> Table:
-            together = numbers[-1] - numbers[0] + 1 == len(numbers)
-            part = rows.slice(numbers[0], len(numbers)) if together else rows[list(numbers)]
-            return Table(plan.schema, layout, part, now)
 
-        size = max(SLICE_CELLS // rows.width, 1)
-        if rows.height <= size:
-            tally.add(Table(plan.schema, layout, rows, now), range(rows.height))
-        else:
-            slices = _slices(rows[plan.design.record_id.name], size)
-            with ThreadPoolExecutor(_SLICES_AT_ONCE) as pool:
-                for numbers, table in zip(slices, pool.map(read, slices), strict=True):
-                    tally.add(table, numbers)
-    return tally.evaluation()
+def study_statistics(plan: Plan, rows: pl.DataFrame | None) -> dict[str, Any]:
+    wanted = dict(statistic for check in plan.checks for statistic in check.statistics)
+    return {} if rows is None else {key: compute(rows) for key, compute in wanted.items()}
+
+
+def row_outcomes(
+    plan: Plan, rows: pl.DataFrame | None, name: str, *, now: datetime, statistics: Mapping[str, Any] | None = None
+) -> Iterator[Judged]:
+    """Every row of which the rule with this id is asked, also those to which it does not apply."""
+    statistics = study_statistics(plan, rows) if statistics is None else statistics
+    for table, _ in _sheets(plan, rows, now, statistics):
+        for check in (check for check in plan.checks if check.name == name):
+            verdict = check.judge(table)
+            found: dict[int, tuple[Outcome, Text | None]] = {}
+            found.update(dict.fromkeys(members(check.rows(table)), (Outcome.NOT_APPLICABLE, None)))
+            found.update(dict.fromkeys(members(verdict.passed), (Outcome.PASS, None)))
+            for outcome, reasons in ((Outcome.UNKNOWN, verdict.unknown), (Outcome.ERROR, verdict.errors)):
+                found.update((row, (outcome, reason)) for reason, affected in reasons for row in members(affected))
+            for row, failure in _failures(table, check, verdict):
+                found[row] = Outcome.FAIL, failure.message
+            asked = sorted(found)
+            for row, read in zip(asked, _reads(table, check, verdict, asked), strict=True):
+                outcome, message = found[row]
+                yield Judged(_target(table, check, row), outcome, table.places.sites[row], read, message)
+
+
+def _sheets(
+    plan: Plan, given: pl.DataFrame | None, now: datetime, statistics: Mapping[str, Any]
+) -> Iterator[tuple[Sheet, Sequence[int]]]:
+    if given is None or not given.height:
+        return
+    rows = with_main_rows(given, plan.design.record_id.name)
+    layout = Layout(plan.schema.names, rows)
+
+    def read(numbers: Sequence[int]) -> Sheet:
+        together = numbers[-1] - numbers[0] + 1 == len(numbers)
+        part = rows.slice(numbers[0], len(numbers)) if together else rows[list(numbers)]
+        return Sheet(plan.schema, layout, part, now, statistics)
+
+    size = max(SLICE_CELLS // rows.width, 1)
+    if rows.height <= size:
+        yield Sheet(plan.schema, layout, rows, now, statistics), range(rows.height)
+    else:
+        slices = _slices(rows[plan.design.record_id.name], size)
+        with ThreadPoolExecutor(_SLICES_AT_ONCE) as pool:
+            yield from zip(pool.map(read, slices), slices, strict=True)
+
+
+def _target(table: Sheet, check: Check, row: int) -> Target:
+    event, instrument, instance = check.place(table, row)
+    field = check.field
+    return Target(check.name, table.places.subjects[row], event, instrument or field.form, instance, field.name)
+
+
+def _failures(table: Sheet, check: Check, verdict: Verdict) -> Iterator[tuple[int, Failure]]:
+    if not (rows := list(members(verdict.failed))):
+        return
+    values = [check.value(table, row) for row in rows]
+    messages = map(verdict.describe, rows) if verdict.describe else check.messages(table, rows, values)
+    for row, value, message, read in zip(rows, values, messages, _reads(table, check, verdict, rows), strict=True):
+        target, site = _target(table, check, row), table.places.sites[row]
+        yield row, Failure(target, check.rule_class, check.severity, value, message, site, read)
+
+
+def _reads(table: Sheet, check: Check, verdict: Verdict, rows: list[int]) -> list[tuple[Read, ...]]:
+    """The check's own field comes first."""
+    name, places = check.field.name, (check.place(table, row) for row in rows)
+    own = [Read(name, at.event, at.instance, check.value(table, row)) for row, at in zip(rows, places, strict=True)]
+    origins = [*verdict.origins, *(origin for logic in check.logics() for origin in table.origins_of(logic))]
+    distinct = {(each.field, id(each.rows)): each for each in origins if each.field != name or each.rows is not None}
+    others = [table.reads(origin, rows) for origin in distinct.values()]
+    return [tuple(dict.fromkeys(reads)) for reads in zip(own, *others, strict=True)]
 
 
 def _slices(subjects: pl.Series, size: int) -> list[list[int]]:
@@ -58,20 +129,21 @@ class _Tally:
         self._watch: dict[tuple[str, str], list[Target]] = defaultdict(list)
         for target in watch:
             self._watch[target.check, target.field].append(target)
+            self._watch[target.check, ""].append(target)
         self._failures: list[tuple[int, Failure]] = []
         self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
         self._misplaced: Counter[tuple[str, Text]] = Counter()
         self._counts: Counter[Outcome] = Counter()
         self._watched: dict[Target, Outcome] = {}
 
-    def add(self, table: Table, numbers: Sequence[int]) -> None:
+    def add(self, table: Sheet, numbers: Sequence[int]) -> None:
         passed = failed = unknown = errors = 0
         for check in self._checks:
             verdict = check.judge(table)
             passed += verdict.passed.bit_count()
             if verdict.failed:
                 failed += verdict.failed.bit_count()
-                self._add_failures(table, check, verdict.failed, numbers)
+                self._failures += ((numbers[row], failure) for row, failure in _failures(table, check, verdict))
             for reason, rows in verdict.unknown:
                 unknown += self._note(check, reason, rows)
             for reason, rows in verdict.errors:
@@ -90,36 +162,28 @@ class _Tally:
             reasons[reason] = reasons.get(reason, 0) + count
         return count
 
-    def _add_failures(self, table: Table, check: Check, failed: RowSet, numbers: Sequence[int]) -> None:
-        field, places, rows = check.field, table.places, list(members(failed))
-        values = [check.value(table, row) for row in rows]
-        for row, value, message in zip(rows, values, check.messages(table, rows, values), strict=True):
-            event, instrument, instance = check.place(table, row)
-            target = Target(check.name, places.subjects[row], event, instrument or field.form, instance, field.name)
-            failure = Failure(target, check.rule_class, check.severity, value, message, places.sites[row])
-            self._failures.append((numbers[row], failure))
-
-    def _answer_watch(self, table: Table, check: Check, verdict: Verdict) -> None:
-        for target in self._watch.get((check.name, check.field.name), ()):
-            if target.form != check.field.form and check.field.form and not isinstance(check, Duplicate):
+    def _answer_watch(self, table: Sheet, check: Check, verdict: Verdict) -> None:
+        anywhere = check.answers_for_any_target
+        for target in self._watch.get((check.name, "" if anywhere else check.field.name), ()):
+            if target.form != check.field.form and check.field.form and not (anywhere or isinstance(check, Duplicate)):
                 continue
             row = check.row_of(table, target)
             if row is not None:
                 outcomes = [_outcome(verdict, 1 << each) for each in (row, *table.places.copies.get(row, ()))]
                 self._watched[target] = min(outcomes, key=_WORST_FIRST.index)
 
-    def evaluation(self) -> Evaluation:
+    def evaluation(self, statistics: dict[str, Any]) -> Evaluation:
         failures: dict[Target, Failure] = {}
         for _, failure in sorted(self._failures, key=lambda numbered: numbered[0]):
             failures.setdefault(failure.target, failure)
-        unevaluated = [
-            Unevaluated(check.field.name, check.name, reason, rows)
-            for check in self._checks
-            if check.problems or check in self._reasons
-            for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items()
-        ]
+        listed: dict[tuple[str, str, Text], int] = defaultdict(int)  # a template may make several checks of one field
+        for check in self._checks:
+            if check.problems or check in self._reasons:
+                for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items():
+                    listed[check.field.name, check.name, reason] += rows
+        unevaluated = [Unevaluated(*key, rows) for key, rows in listed.items()]
         unevaluated += [Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()]
-        return Evaluation(list(failures.values()), unevaluated, self._counts, self._watched)
+        return Evaluation(list(failures.values()), unevaluated, self._counts, self._watched, statistics)
 
 
 def _outcome(verdict: Verdict, row: RowSet) -> Outcome:

@@ -3,9 +3,24 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.text import Text
+
+MASK = "***"  # stands for the value of an identifier
+
+
+class RuleClass(StrEnum):
+    VARIABLE = "variable"
+    INCLUSION_EXCLUSION = "inclusion_exclusion"
+    PROTOCOL_DEVIATION = "protocol_deviation"
+    ADVERSE_EVENT = "adverse_event"
+
+
+class Severity(StrEnum):
+    CRITICAL = "critical"
+    WARNING = "warning"
+    INFO = "info"
 
 
 class Outcome(StrEnum):
@@ -27,6 +42,15 @@ class Target(NamedTuple):
     field: str
 
 
+class Read(NamedTuple):
+    """A value that a check read. It may be an identifier's: `listing.masked` hides those."""
+
+    field: str
+    event: str
+    instance: int
+    value: str
+
+
 class Failure(NamedTuple):
     target: Target
     rule_class: str
@@ -34,6 +58,17 @@ class Failure(NamedTuple):
     value: str  # as stored, "" when blank; a checkbox's ticked codes joined by commas
     message: Text  # quotes no value of a field marked as an identifier
     site: str
+    read: tuple[Read, ...] = ()
+
+
+class Judged(NamedTuple):
+    """The outcome of one check on one row."""
+
+    target: Target
+    outcome: Outcome
+    site: str
+    read: tuple[Read, ...]
+    message: Text | None  # a failure's message, or why there is no answer
 
 
 class Unevaluated(NamedTuple):
@@ -50,3 +85,4 @@ class Evaluation:
     counts: Counter[Outcome] = field(default_factory=Counter)  # pass, fail, unknown and error, over all checks and rows
     # The outcome of each target that the caller asked about. One whose row, field or check is gone is left out.
     watched: dict[Target, Outcome] = field(default_factory=dict)
+    statistics: dict[str, Any] = field(default_factory=dict)  # JSON, to hand to a later run on some of the subjects

@@ -11,12 +11,14 @@ from cra_agent.engine.layout import SITE_VARIABLE
 from cra_agent.engine.logic import Logic
 from cra_agent.engine.program import Source
 from cra_agent.engine.rowsets import RowSet, members, row_set
-from cra_agent.engine.table import Table
+from cra_agent.engine.table import FormRows, Table
 from cra_agent.engine.values import reads_as
 
 Reasons = Sequence[tuple[Text | None, RowSet]]  # None for a reason that is counted but not listed
 
 BROKEN = Text("The logic could not be computed.")
+_WHICH_ROWS = Text("It is not known whether the form is used here. Supply the instrument designations or project XML.")
+_MAY_REPEAT = Text("The form is empty for every subject here, so it may be a repeating form. Supply the project XML.")
 _NO_GROUP_NAME = Text(
     "The export does not give the unique name of the data access group. Use a raw export with groups."
 )
@@ -28,13 +30,20 @@ def not_exported(column: str) -> Text:
 
 
 @lru_cache(maxsize=8192)
-def _about(name: str) -> tuple[Text, Text, Text, Text]:
+def about(name: str) -> tuple[Text, Text, Text, Text]:
     return (
         Text("The value of “%(name)s” cannot be read.", name=name),
         Text("“%(name)s” holds a partial date.", name=name),
         Text("“%(name)s” holds a missing-data code.", name=name),
         Text("“%(name)s” is blank.", name=name),
     )
+
+
+def unplaced(form: FormRows) -> Reasons:
+    """The rows to which the form may or may not belong."""
+    if form.possible == form.certain:
+        return ()
+    return (_WHICH_ROWS, form.if_designated), (_MAY_REPEAT, form.unless_it_repeats)
 
 
 def explain(table: Table, logic: Logic, rows: RowSet, *, list_blanks: bool = False) -> Reasons:
@@ -65,7 +74,7 @@ def _causes(table: Table, logic: Logic, rows: RowSet, *, list_blanks: bool) -> I
         if path := table.paths[source.route]:
             yield from path.uncertain.items()
         name = _as_written(table, source)
-        unreadable, _, coded, blank = _about(name)
+        unreadable, _, coded, blank = about(name)
         if column.optional:
             gaps.append((coded, cells.filled))
         elif is_compared:
@@ -92,7 +101,7 @@ def _as_written(table: Table, source: Source) -> str:
 
 def _misfits(table: Table, source: Source, name: str, rows: RowSet, kinds: set[Kind]) -> Iterator[tuple[Text, RowSet]]:
     """The rows whose text is not of a kind that the logic can use."""
-    unreadable, partial, *_ = _about(name)
+    unreadable, partial, *_ = about(name)
     numbers, found = list(members(rows)), defaultdict(list)
     for row, text in zip(numbers, table.texts(source, numbers) if numbers else (), strict=True):
         if text and not any(reads_as(text, kind) for kind in kinds):

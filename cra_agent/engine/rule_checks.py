@@ -3,35 +3,66 @@
 from core.text import Text
 from cra_agent.engine.data_quality import home_event
 from cra_agent.engine.design import Field
+from cra_agent.engine.due import Schedule
+from cra_agent.engine.inputs import InputKind, mistake_in
 from cra_agent.engine.layout import Place
-from cra_agent.engine.logic import Compiler
+from cra_agent.engine.logic import Compiler, Logic
 from cra_agent.engine.outcomes import Target
-from cra_agent.engine.reasons import BROKEN, explain
+from cra_agent.engine.reasons import BROKEN, explain, unplaced
 from cra_agent.engine.rowsets import RowSet, row_set
 from cra_agent.engine.rules import Rule
+from cra_agent.engine.sheet import Sheet
 from cra_agent.engine.syntax import LogicError, is_empty
 from cra_agent.engine.table import FormRows, Table
+from cra_agent.engine.templates.base import Context, MistakeError, NotSetUpError
+from cra_agent.engine.templates.catalogue import TEMPLATES
+from cra_agent.engine.templates.checks import Unworkable
 from cra_agent.engine.values import Mode
 from cra_agent.engine.verdicts import Check, Verdict
 
-_WHICH_ROWS = Text("It is not known whether the form is used here. Supply the instrument designations or project XML.")
-_MAY_REPEAT = Text("The form is empty for every subject here, so it may be a repeating form. Supply the project XML.")
 
-
-def rule_check(rule: Rule, compiler: Compiler) -> "RuleCheck":
+def checks_of(rule: Rule, compiler: Compiler, schedule: Schedule) -> list[Check]:
+    if rule.template:
+        return _from_template(Context(rule, compiler, schedule))
     event = home_event(rule, compiler.design) if rule.data_quality else ""
-    return SubjectRuleCheck(rule, compiler, event) if event else RuleCheck(rule, compiler)
+    return [SubjectRuleCheck(rule, compiler, schedule, event) if event else RuleCheck(rule, compiler, schedule)]
+
+
+def _from_template(context: Context) -> list[Check]:
+    rule, names, template = context.rule, context.names, TEMPLATES[context.rule.template]
+    field = names.fields.get(rule.field, context.design.record_id)
+    given = [("field", template.field, rule.field)] if template.field else []
+    given += [(f"inputs.{each.name}", each, rule.inputs.get(each.name)) for each in template.inputs]
+    try:
+        for key, wanted, value in given:
+            if reason := mistake_in(wanted, value, names, rule.field):
+                raise MistakeError(key, reason)
+            if wanted.kind is InputKind.LOGIC and value:
+                context.logic(key, value, field)
+        # Compiled first, so that a mistake is found although the set-up is not ready.
+        for key, logic, mode in (("when", rule.when, Mode.WHEN), ("require", rule.require, Mode.REQUIRE)):
+            if not is_empty(logic):
+                context.logic(key, logic, field, mode)
+        return list(template.build(context))
+    except MistakeError as error:
+        return [Unworkable(rule, field, error.reason, error.key)]
+    except LogicError as error:
+        return [Unworkable(rule, field, error.reason, "inputs")]
+    except NotSetUpError as error:
+        return [Unworkable(rule, field, error.reason)]
 
 
 class RuleCheck(Check):
-    def __init__(self, rule: Rule, compiler: Compiler) -> None:
+    def __init__(self, rule: Rule, compiler: Compiler, schedule: Schedule) -> None:
+        self._schedule = schedule
         self.name, self.rule_class, self.severity = rule.id, rule.rule_class.value, rule.severity.value
         self._message = Text.verbatim(rule.message)
-        self.mistakes: dict[str, Text] = {}  # by the key of the rule that holds it
+        mistakes: dict[str, Text] = {}
+        self.mistakes = mistakes
         try:
             field = compiler.names.field(rule.field)
         except LogicError as error:
-            field, self.mistakes["field"] = Field(name=rule.field, form="", type="text"), error.reason
+            field, mistakes["field"] = Field(name=rule.field, form="", type="text"), error.reason
         super().__init__(field)
         self._when = None if is_empty(rule.when) else compiler.condition(rule.when, field.form, Mode.WHEN)
         mode = Mode.DATA_QUALITY if rule.data_quality else Mode.REQUIRE
@@ -39,17 +70,20 @@ class RuleCheck(Check):
         self._faults = list(self.mistakes.values())
         for key, logic in (("when", self._when), ("require", self._require)):
             if logic and logic.problems:
-                self.mistakes[key] = (logic.faults or logic.problems)[0]
+                mistakes[key] = (logic.faults or logic.problems)[0]
                 self._faults += logic.faults
         self.problems = (self._faults or list(self.mistakes.values()))[:1]
 
-    def rows(self, table: Table) -> FormRows:
+    def form_rows(self, table: Table) -> FormRows:
         return table.forms[self.field.form]
 
-    def judge(self, table: Table) -> Verdict:
+    def rows(self, table: Sheet) -> RowSet:
+        return self.form_rows(table).certain if self.field.form else 0
+
+    def judge(self, table: Sheet) -> Verdict:
         if not self.field.form:
             return Verdict(errors=[(self._faults[0], table.everything)])
-        form = self.rows(table)
+        form = self.form_rows(table)
         if self._faults or self._require.output in table.broken or (self._when and self._when.output in table.broken):
             return Verdict(errors=[(self._faults[0] if self._faults else BROKEN, form.possible)])
         rows = form.certain
@@ -63,12 +97,11 @@ class RuleCheck(Check):
         holds, fails = table.answers[self._require.output]
         if undecided := rows & ~(holds | fails):
             unknown += explain(table, self._require, undecided, list_blanks=True)
-        if form.possible != form.certain:
-            unknown += [
-                (_WHICH_ROWS, form.if_designated & ~does_not),
-                (_MAY_REPEAT, form.unless_it_repeats & ~does_not),
-            ]
-        return Verdict(rows & holds, rows & fails, unknown)
+        unknown += [(reason, unsure & ~does_not) for reason, unsure in unplaced(form)]
+        return self._schedule.excuse(table, self.field, Verdict(rows & holds, rows & fails, unknown))
+
+    def logics(self) -> list[Logic]:
+        return [self._require, *filter(None, [self._when])]
 
     def messages(self, table: Table, rows: list[int], values: list[str]) -> list[Text]:
         return [self._message] * len(rows)
@@ -77,14 +110,14 @@ class RuleCheck(Check):
 class SubjectRuleCheck(RuleCheck):
     """Logic that names the event of every field is asked once for each subject, even one with no row at that event."""
 
-    def __init__(self, rule: Rule, compiler: Compiler, event: str) -> None:
-        super().__init__(rule, compiler)
+    def __init__(self, rule: Rule, compiler: Compiler, schedule: Schedule, event: str) -> None:
+        super().__init__(rule, compiler, schedule)
         self._home = Place(event, "", 0)
 
     def _repeats(self, table: Table) -> bool:
         return table.places.layout.repeats(self._home.event, self.field.form)
 
-    def rows(self, table: Table) -> FormRows:
+    def form_rows(self, table: Table) -> FormRows:
         if self._repeats(table):
             rows = table.forms[self.field.form].certain & table.places.of_event(self._home.event)
         else:
@@ -97,7 +130,7 @@ class SubjectRuleCheck(RuleCheck):
     def place(self, table: Table, row: int) -> Place:
         return super().place(table, row) if self._repeats(table) else self._home
 
-    def row_of(self, table: Table, target: Target) -> int | None:
+    def row_of(self, table: Sheet, target: Target) -> int | None:
         if self._repeats(table) or target.event != self._home.event:
             return super().row_of(table, target)
         return table.places.stand_ins(self._home).get(target.subject)

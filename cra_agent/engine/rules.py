@@ -1,8 +1,7 @@
 """A study's own rules, as a rules file or the API states them."""
 
 from collections.abc import Mapping
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator
@@ -11,27 +10,32 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from core.errors import InputError
 from core.text import Text
 from cra_agent.engine.builtin import BUILTIN_CHECKS
+from cra_agent.engine.inputs import EMPTY, STRICT, Name, Words, read_inputs
+from cra_agent.engine.outcomes import RuleClass, Severity
+from cra_agent.engine.templates.catalogue import TEMPLATES
 
 KEYS = ("id", "class", "severity", "field", "when", "require", "message")
-
-_Filled = Annotated[str, StringConstraints(min_length=1)]
-
-
-class RuleClass(StrEnum):
-    VARIABLE = "variable"
-    INCLUSION_EXCLUSION = "inclusion_exclusion"
-    PROTOCOL_DEVIATION = "protocol_deviation"
-    ADVERSE_EVENT = "adverse_event"
+_ONLY_IF_SET = ("data_quality", "template", "inputs", "source")
+_ALL_KEYS = ", ".join((*KEYS, *_ONLY_IF_SET[1:]))
 
 
-class Severity(StrEnum):
-    CRITICAL = "critical"
-    WARNING = "warning"
-    INFO = "info"
+class RuleSource(BaseModel):
+    """Where the protocol asks for the rule."""
+
+    model_config = STRICT
+
+    document: Words = ""
+    page: Annotated[int, pydantic.Field(ge=1, le=100_000)] | None = None
+    passage: Words = ""
+
+    @field_validator("page", mode="before")
+    @classmethod
+    def _blank_is_none(cls, page: Any) -> Any:
+        return None if page == "" else page
 
 
 class Rule(BaseModel):
-    """A row of `field`'s form fails when `when` holds and `require` does not."""
+    """A row of `field`'s form fails when `when` holds and `require` does not; or else as its `template` says."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", populate_by_name=True, str_strip_whitespace=True, coerce_numbers_to_str=True
@@ -40,15 +44,55 @@ class Rule(BaseModel):
     id: Annotated[str, StringConstraints(min_length=1, max_length=100)]
     rule_class: RuleClass = pydantic.Field(alias="class")
     severity: Severity
-    field: _Filled
+    field: str = ""  # empty where the template chooses it
     when: str = ""
-    require: _Filled
-    message: _Filled
+    require: str = ""
+    message: str = ""  # with a template, it follows the template's own sentence
+    template: Name = ""
+    inputs: dict[str, Any] = {}
+    source: RuleSource | None = None
     data_quality: bool = False  # it came from REDCap's Data Quality module, and is read as that reads it
 
     @pydantic.model_serializer(mode="wrap")
     def _mark_only_if_set(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in dump(self).items() if key != "data_quality" or value}
+        return {key: value for key, value in dump(self).items() if key not in _ONLY_IF_SET or value}
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _with_template_defaults(cls, given: Any) -> Any:
+        """Raises InputError, which Pydantic lets through."""
+        given = {key: value for key, value in given.items() if key not in _ONLY_IF_SET or value not in EMPTY}
+        if "template" not in given:
+            return given
+        template = TEMPLATES.get(str(given["template"]).strip().lower())
+        if template is None:
+            reason = Text(
+                "The rule's “%(key)s” must be one of: %(allowed)s.", key="template", allowed=", ".join(TEMPLATES)
+            )
+            raise InputError(reason, field="template")
+        if not isinstance(inputs := given.get("inputs", {}), Mapping):
+            raise InputError(Text("The rule's “inputs” must be a set of names and values."), field="inputs")
+        named = given.pop("rule_class", None)
+        return given | {
+            "class": given.get("class") or named or template.rule_class,
+            "severity": given.get("severity") or template.severity,
+            "inputs": read_inputs(template.inputs, inputs),
+        }
+
+    @pydantic.model_validator(mode="after")
+    def _complete(self) -> Self:
+        template = TEMPLATES.get(self.template)
+        needed = {"field": True, "require": True, "message": True}
+        if template:
+            needed = {"field": bool(template.field and template.field.required), "require": bool(template.require)}
+            for key in (key for key in needed if getattr(self, key) and not getattr(template, key)):
+                reason = Text("The template “%(name)s” takes no “%(key)s”.", name=template.name, key=key)
+                raise InputError(reason, field=key)
+        elif self.inputs:
+            needed = {"template": True}
+        for key in (key for key in needed if needed[key] and not getattr(self, key)):
+            raise InputError(Text("The rule's “%(key)s” is missing or empty.", key=key), field=key)
+        return self
 
     @field_validator("id")
     @classmethod
@@ -74,9 +118,9 @@ class Rule(BaseModel):
     @field_validator("field", mode="before")
     @classmethod
     def _bare_name(cls, name: Any) -> Any:
-        return name.strip().strip("[]").lower() if isinstance(name, str) else name
+        return name.strip().strip("[]").lower() if isinstance(name, str) else "" if name is None else name
 
-    @field_validator("when", "require", mode="before")
+    @field_validator("when", "require", "message", mode="before")
     @classmethod
     def _logic_as_text(cls, logic: Any) -> Any:
         if isinstance(logic, bool):
@@ -98,9 +142,11 @@ def parse_rule(mapping: object) -> Rule:
 
 
 def _explain(key: str, fault: ErrorDetails) -> Text:
+    if key == "source":
+        return Text("The rule's “source” may have a “document”, a “page” number and a “passage”.")
     match fault["type"]:
         case "extra_forbidden":
-            return Text("A rule has no key “%(key)s”. Its keys are: %(keys)s.", key=key, keys=", ".join(KEYS))
+            return Text("A rule has no key “%(key)s”. Its keys are: %(keys)s.", key=key, keys=_ALL_KEYS)
         case "missing" | "string_too_short":
             return Text("The rule's “%(key)s” is missing or empty.", key=key)
         case "enum":

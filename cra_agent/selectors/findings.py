@@ -9,8 +9,7 @@ from cra_agent.domain import health
 from cra_agent.domain.lifecycle import OPEN
 from cra_agent.domain.reconcile import Stored
 from cra_agent.domain.sight import Sight
-from cra_agent.engine.outcomes import Target
-from cra_agent.engine.rules import Severity
+from cra_agent.engine.outcomes import Severity, Target
 from cra_agent.models import Finding, QcRun, Source
 from cra_agent.selectors.rules import approved_rules
 from cra_agent.selectors.sight import seen_findings

@@ -5,8 +5,8 @@ import pytest
 from cra_agent.demo.trial import MISSING_CODES, PLANTED, demo_files
 from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.evaluate import evaluate
+from cra_agent.engine.outcomes import RuleClass
 from cra_agent.engine.plan import Plan
-from cra_agent.engine.rules import RuleClass
 from cra_agent.redcap.formats.export import read_export
 from cra_agent.redcap.formats.rules import read_rules
 

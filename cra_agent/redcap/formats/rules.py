@@ -126,7 +126,7 @@ def _compose(source: Source, text: str) -> yaml.Node | None:
     return root
 
 
-def _mapping(source: Source, node: yaml.MappingNode, earlier: dict[int, dict[str, object]]) -> dict[str, object]:
+def _mapping(source: Source, node: yaml.Node, earlier: dict[int, Any]) -> dict[str, object]:
     own: dict[str, object] = {}
     inherited: dict[str, object] = {}
     for key, value in node.value:
@@ -134,13 +134,23 @@ def _mapping(source: Source, node: yaml.MappingNode, earlier: dict[int, dict[str
             raise source.refusal(_not_a_list(), key.start_mark.line + 1)
         if key.value in own:
             raise source.refusal(_repeated(key.value), key.start_mark.line + 1)
-        if key.value == "<<" and id(value) in earlier:
+        if key.value == "<<" and isinstance(earlier.get(id(value)), dict):
             inherited = earlier[id(value)]
-        elif isinstance(value, yaml.ScalarNode):
-            own[key.value] = "" if not value.style and value.value in ("~", "null") else value.value
         else:
-            own[key.value] = []  # `parse_rule` explains that it must be text
+            own[key.value] = _value(source, value, earlier)
     return inherited | own
+
+
+def _value(source: Source, node: yaml.Node, earlier: dict[int, Any]) -> object:
+    if isinstance(node, yaml.ScalarNode):
+        return "" if not node.style and node.value in ("~", "null") else node.value
+    if id(node) not in earlier:
+        earlier[id(node)] = []  # what a node that holds itself finds
+        is_mapping = isinstance(node, yaml.MappingNode)
+        earlier[id(node)] = (
+            _mapping(source, node, earlier) if is_mapping else [_value(source, each, earlier) for each in node.value]
+        )
+    return earlier[id(node)]
 
 
 def _not_a_list() -> Text:

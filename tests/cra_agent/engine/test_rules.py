@@ -2,7 +2,8 @@ import pytest
 
 from core.errors import InputError
 from cra_agent.engine.data_quality import rule_from_data_quality
-from cra_agent.engine.rules import RuleClass, Severity, parse_rule
+from cra_agent.engine.outcomes import RuleClass, Severity
+from cra_agent.engine.rules import parse_rule
 from tests.cra_agent.engine.studies import design, field, found, run
 
 ADULT = {"id": 7, "class": "Inclusion-Exclusion", "Severity": "CRITICAL", "field": "[age]", "when": None}
