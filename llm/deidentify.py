@@ -1,24 +1,19 @@
-"""Swaps identifiers in a conversation for placeholders, and back. docs/language-model.md says what it cannot catch.
+"""Swaps identifiers in a conversation for placeholders, and back. docs/privacy.md says what it cannot catch.
 
 Every repetition in a pattern is bounded, so the time taken grows in step with the text.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-# Chinese keyboards type full-width digits and marks. Each maps to one character, so positions stay the same.
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "\u3000\xa0"), 32)
-_NARROW |= dict.fromkeys(range(0x2010, 0x2014), ord("-"))
+from llm.confidential import WITHHELD, Finder
+from llm.known_values import SUBJECT
+from llm.shapes import HAN, NARROW, UNIT, Found
 
 _START = r"(?:(?<![A-Za-z0-9])(?<![0-9]\.)|(?<=\\[nrt]))"  # in JSON text a line begins after the letter of \n
-_UNIT = (
-    r" ?(?:(?:[mµμunk]?g|[mµμud][lL]|[mµμun]?mol|m?IU|U|mmHg|k?Bq|c?Gy|kcal|ms|CFU|copies|cells|units|vg)(?![A-Za-z])"
-    r"|%|毫克|微克|毫升|单位(?![:名地])|拷贝|元)"
-)
-_END = rf"(?![A-Za-z0-9]|\.[0-9]|{_UNIT})"
+_END = rf"(?![A-Za-z0-9]|\.[0-9]|{UNIT})"
 _WHOLE = rf"{_END}(?![岁年次例天])"  # a number written in groups must not take in the age or count after it
 _GAP = r"""["'*]{0,2} {0,3}(?:[:=#是为]|is\b)?[ \t*]{0,4}["']?"""
 _COLON = r"""["'*]{0,2} {0,3}(?:[:=]|is\b)[ \t*]{0,4}["']?"""
@@ -26,7 +21,6 @@ _NUMBER = r"[ _]?(?:number|no\.?|#|id)"
 _CODE = r"(?=[\w/-]{4})(?P<value>(?:[A-Za-z]{1,6}-?)?[0-9][A-Za-z0-9]{0,24}(?:[-/][A-Za-z0-9]{1,12}){0,3})" + _END
 _DATE = r"(?:19|20)[0-9]{2}[-/][01]?[0-9][-/][0-3]?[0-9](?![0-9-])"
 
-_HAN = r"[\u3400-\u9fff]"
 _SURNAME = (
     "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆"
     "范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向常汤康易乔赖文司诸]"
@@ -35,9 +29,9 @@ _NOT_A_NAME = (
     "(?:性别|年龄|出生|住院|门诊|病历|病案|电话|手机|联系|身份|民族|地址|诊断|入院|今年|患者|受试|缩写|必填|不详|未知|字段|"
     "[男女](?:性|(?![\u3400-\u9fff]))|[的是因于在和与及已不]|[0-9])"
 )
-_GIVEN = rf"(?:(?!{_NOT_A_NAME}){_HAN})"
+_GIVEN = rf"(?:(?!{_NOT_A_NAME}){HAN})"
 _HAN_NAME = (
-    rf"(?:{_HAN}{{1,6}}(?:·{_HAN}{{1,6}}){{1,2}}|{_SURNAME}{_HAN}{{1,2}}(?!{_HAN})|(?:于|{_GIVEN}) ?{_GIVEN}{{1,3}})"
+    rf"(?:{HAN}{{1,6}}(?:·{HAN}{{1,6}}){{1,2}}|{_SURNAME}{HAN}{{1,2}}(?!{HAN})|(?:于|{_GIVEN}) ?{_GIVEN}{{1,3}})"
 )
 _NEXT_LABEL = r"(?:MRN|DOB|ID|SSN|Age|Sex|Gender|Phone|Tel|Email|Male|Female|Date|The|Not)\b"
 _WORD = rf"(?!{_NEXT_LABEL})(?:[A-Z]\.|[A-ZÀ-Þ][A-Za-zÀ-ɏ'’-]{{1,24}}(?![\w:]))"
@@ -75,7 +69,7 @@ _RULES = [
     ("NAME", rf"(?:姓名[ 是为]?|(?:患者|病人|受试者|名字)名?叫)(?P<value>{_SURNAME}{_GIVEN}{{1,2}})"),
     (
         "NAME",
-        rf"(?:患者|病人|受试者)[: ]?(?P<value>{_SURNAME}(?![龄年危血]){_HAN}{{1,2}})(?=[, (]{{1,2}}[男女]性?[, )])",
+        rf"(?:患者|病人|受试者)[: ]?(?P<value>{_SURNAME}(?![龄年危血]){HAN}{{1,2}})(?=[, (]{{1,2}}[男女]性?[, )])",
     ),
     (
         "NAME",
@@ -87,31 +81,29 @@ _RULES = [
 ]
 _PATTERNS = [(kind, re.compile(pattern, re.ASCII)) for kind, pattern in _RULES]
 _CITATION = re.compile(r"\b10\.\d{4,9}/[!#-+\--~]{1,200}|\b(?:PMID|ISBN|CAS)[: ]{0,2}[\d-]{1,20}", re.ASCII)
-_PLACEHOLDER = re.compile(r"(?:\\\[(?=[\w\\]{1,16}\\\])|[\[【])((?:EMAIL|ID|RECORD|PHONE|NAME)\\?_\d{1,6})\\?[\]】]")
-_UNFINISHED = re.compile(r"[\[【][A-Z]{0,6}(?:_\d{0,6})?$")
+_PLACEHOLDER = re.compile(
+    r"(?:\\\[(?=[\w\\]{1,17}\\\])|[\[【])((?:EMAIL|ID|RECORD|PHONE|NAME|SUBJECT)\\?_\d{1,6})\\?[\]】]"
+)
+_UNFINISHED = re.compile(r"[\[【][A-Z]{0,7}(?:_\d{0,6})?$")
 _BEGINS, _ENDS = re.compile(_START), re.compile(_END)
 _SHORTEST_REPEATED_NUMBER = 6  # a shorter record number, met without its label, may as well be a sample size
-
-
-class _Found(NamedTuple):
-    start: int
-    end: int
-    kind: str
 
 
 class Placeholders:
     """The identifiers of one conversation. One that is labelled anywhere in it is hidden everywhere in it."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], finders: Sequence[Finder] = ()) -> None:
+        """`finders` find the values that a study knows. Patterns find the rest."""
+        self._finders = finders
         self._originals: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
         self._typed: set[str] = set()
-        self._found: dict[str, list[_Found]] = {}
+        self._found: dict[str, list[Found]] = {}
         self._known: dict[str, str] = {}
         for text in texts:
             self._typed.update(name.replace("\\", "") for name in _PLACEHOLDER.findall(text))
-            narrow = text.translate(_NARROW)
+            narrow = text.translate(NARROW)
             self._found[text] = list(_identifiers(narrow))
             for start, end, kind in self._found[text]:
                 if kind == "NAME" or end - start >= _SHORTEST_REPEATED_NUMBER:
@@ -125,14 +117,18 @@ class Placeholders:
 
     def hide(self, text: str) -> str:
         """`text` is one of those that the conversation was made from."""
-        found = [*self._found[text], *self._repeats(text.translate(_NARROW))]
+        narrow = text.translate(NARROW)
+        found = [*self._found[text], *self._repeats(narrow), *(each for find in self._finders for each in find(narrow))]
         pieces, position = [], 0
         for start, end, kind in sorted(found, key=lambda item: (item.start, -item.end)):
             if end > position:
                 start = max(start, position)
-                pieces += [text[position:start], f"[{self._name(text[start:end], kind)}]"]
+                pieces += [text[position:start], f"[{kind if kind == WITHHELD else self._name(text[start:end], kind)}]"]
                 position = end
         return "".join(pieces) + text[position:]
+
+    def subject(self, record_id: str) -> str:
+        return f"[{self._name(record_id, SUBJECT)}]"
 
     def restore(self, text: str) -> str:
         if not self.used:
@@ -152,7 +148,7 @@ class Placeholders:
                 self._names[value], self._originals[name] = name, value
         return self._names[value]
 
-    def _repeats(self, text: str) -> Iterator[_Found]:
+    def _repeats(self, text: str) -> Iterator[Found]:
         for start in range(len(text) if self._known else 0):
             if text[start : start + 2] not in self._openings:
                 continue
@@ -162,17 +158,17 @@ class Placeholders:
                 if value in self._known and (
                     not value.isascii() or (_BEGINS.match(text, start) and _ENDS.match(text, end))
                 ):
-                    yield _Found(start, end, self._known[value])
+                    yield Found(start, end, self._known[value])
                     break
 
 
-def _identifiers(text: str) -> Iterator[_Found]:
+def _identifiers(text: str) -> Iterator[Found]:
     text = _CITATION.sub(lambda match: "\0" * len(match[0]), text)
     for kind, pattern in _PATTERNS:
         for match in pattern.finditer(text):
             labelled = match.start() < match.start("value")
             if labelled or kind == "EMAIL" or not _is_quantity(match["value"]):
-                yield _Found(*match.span("value"), kind)
+                yield Found(*match.span("value"), kind)
 
 
 def _is_quantity(value: str) -> bool:

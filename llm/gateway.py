@@ -14,20 +14,20 @@ from django.utils import timezone
 
 from core.audit import running_action
 from core.models import Workspace
-from llm import selectors, structure, wire
-from llm.deidentify import Placeholders
+from llm import keepers, selectors, structure, wire
+from llm.confidential import Confidential
 from llm.embeddings import BATCH, Matrix, shortened
 from llm.endpoint import Endpoint, Use
 from llm.errors import Fault, ModelError, NotConfiguredError
-from llm.messages import Message, Reply, Tool, ToolCall
+from llm.messages import Message, Reply, Tool
 from llm.models import ModelCall
+from llm.outgoing import changed_call, deidentified, deidentified_texts
 from llm.structure import MisfitError, S
-from llm.values import map_strings, storable
+from llm.values import map_strings
 
 RETRY_DELAYS = (0.5, 1.5)
 TIMEOUTS_PER_CALL = 10
 QUERY_SECONDS = 5
-PLACEHOLDER_NOTE = "A bracketed token in capitals stands for a withheld identifier. To refer to one, copy it exactly."
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def stream(
     max_tokens: int | None = None,
 ) -> Reply:
     """`on_text` gets the whole visible text each time it changes. What it raises ends the call and propagates."""
-    call = _Call(selectors.current_endpoint(), messages, tools, on_text)
+    call = _Call(selectors.current_endpoint(), messages, keepers.confidential_in(workspace), tools, on_text)
     with call.recorded(purpose, workspace):
         return call.restored(call.make(temperature=temperature, max_tokens=max_tokens))
 
@@ -65,7 +65,7 @@ def complete(
     temperature: float | None = None,
     max_tokens: int | None = None,
 ) -> Reply:
-    call = _Call(selectors.current_endpoint(), messages, tools)
+    call = _Call(selectors.current_endpoint(), messages, keepers.confidential_in(workspace), tools)
     with call.recorded(purpose, workspace):
         return call.restored(call.make(temperature=temperature, max_tokens=max_tokens))
 
@@ -84,7 +84,7 @@ def structured(
     history = structure.with_instruction(messages, structure.instruction_for(schema))
     response_format = structure.response_format(schema, json_schema=endpoint.json_schema)
     for _round in range(2):
-        call = _Call(endpoint, history)
+        call = _Call(endpoint, history, keepers.confidential_in(workspace))
         try:
             with call.recorded(purpose, workspace):
                 reply = call.make(temperature=temperature, max_tokens=max_tokens, response_format=response_format)
@@ -103,14 +103,14 @@ def embed_passages(
     """A row of unit length for each text. It is recorded as one call, however many requests it takes."""
     call = _Embedding(endpoint, timeout=settings.LLM_TIMEOUT, retry=True)
     with call.recorded("embed_passages", workspace):
-        return call.make(texts, on_progress)
+        return call.make(texts, keepers.confidential_in(workspace), on_progress)
 
 
 def embed_query(endpoint: Endpoint, query: str, *, workspace: Workspace | None) -> Matrix:
     """Someone is waiting, and keywords can answer without it, so this is tried once and briefly."""
     call = _Embedding(endpoint, timeout=min(settings.LLM_TIMEOUT, QUERY_SECONDS), retry=False)
     with call.recorded("embed_query", workspace):
-        return call.make([query]).ravel()
+        return call.make([query], keepers.confidential_in(workspace)).ravel()
 
 
 def try_endpoint(endpoint: Endpoint, use: Use = Use.CHAT) -> ModelCall:
@@ -118,9 +118,9 @@ def try_endpoint(endpoint: Endpoint, use: Use = Use.CHAT) -> ModelCall:
     if use is Use.EMBEDDING:
         embedding = _Embedding(endpoint, timeout=settings.LLM_TIMEOUT, retry=False)
         with suppress(ModelError), embedding.recorded("connection_test", None):
-            embedding.make(["This is a test of the connection."])
+            embedding.make(["This is a test of the connection."], ())
         return embedding.record
-    call = _Call(endpoint, [Message("user", "Reply with the one word OK.")], retry=False)
+    call = _Call(endpoint, [Message("user", "Reply with the one word OK.")], (), retry=False)
     with suppress(ModelError), call.recorded("connection_test", None):
         call.make(max_tokens=16, need_answer=False)
     return call.record
@@ -164,6 +164,11 @@ class _Exchange:
             except DatabaseError:  # bookkeeping must not cost the user a reply
                 logger.exception("Could not record a model call for %s", purpose)
 
+    def _note_sent(self, body: dict[str, Any]) -> None:
+        """A retry of the same request shows in the number of attempts."""
+        if self.record.sent[-1:] != [body]:
+            self.record.sent.append(body)
+
     def _begin_request(self) -> None:
         self._delays = list(RETRY_DELAYS if self._retry else ())
         self._requested = self._last_output = time.monotonic()
@@ -190,12 +195,13 @@ class _Call(_Exchange):
         self,
         endpoint: Endpoint,
         messages: Sequence[Message],
+        studies: Sequence[Confidential],
         tools: Sequence[Tool] = (),
         on_text: Callable[[str], None] | None = None,
         *,
         retry: bool = True,
     ) -> None:
-        self._body, self.placeholders = _deidentified(messages, tools)
+        self._body, self.placeholders = deidentified(messages, tools, studies)
         super().__init__(endpoint, timeout=settings.LLM_TIMEOUT, retry=retry)
         self._on_text = on_text
         self._shown = ""
@@ -223,11 +229,12 @@ class _Call(_Exchange):
 
     def restored(self, reply: Reply) -> Reply:
         restore = self.placeholders.restore
-        calls = tuple(_changed_call(call, restore) for call in reply.tool_calls)
+        calls = tuple(changed_call(call, restore) for call in reply.tool_calls)
         return replace(reply, text=restore(reply.text), reasoning=restore(reply.reasoning), tool_calls=calls)
 
     def _receive(self, body: dict[str, Any]) -> wire.Assembly:
         assembly = wire.Assembly()
+        self._note_sent(body | {"model": self._endpoint.model, "stream": True})
         chunks = self._providers.chunks(self._endpoint, body, timeout=self._timeout, overdue=lambda: self._left() <= 0)
         try:
             with closing(chunks):
@@ -257,14 +264,17 @@ class _Call(_Exchange):
 
 
 class _Embedding(_Exchange):
-    def make(self, texts: Sequence[str], on_progress: Callable[[int, int], None] | None = None) -> Matrix:
-        # All at once, so that a name which is labelled on one page is hidden on every page.
-        texts = [storable(text) for text in texts]
-        placeholders = Placeholders(texts)
+    def make(
+        self,
+        texts: Sequence[str],
+        studies: Sequence[Confidential],
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Matrix:
+        texts = deidentified_texts(texts, studies)
         self.record.attempts = 1
         batches: list[Matrix] = []
         for start in range(0, len(texts), BATCH):
-            batches.append(self._batch([shortened(placeholders.hide(text)) for text in texts[start : start + BATCH]]))
+            batches.append(self._batch([shortened(text) for text in texts[start : start + BATCH]]))
             if batches[-1].shape[1] != batches[0].shape[1]:
                 raise ModelError(Fault.INVALID)
             if on_progress:
@@ -272,11 +282,13 @@ class _Embedding(_Exchange):
         return np.concatenate(batches)
 
     def _batch(self, texts: list[str]) -> Matrix:
+        body = {"model": self._endpoint.model, "input": texts, "encoding_format": "float"}
+        self._note_sent(body)
         self._begin_request()
         while True:
             try:
                 answer = self._providers.embeddings(
-                    self._endpoint, texts, timeout=self._timeout, overdue=lambda: self._left() <= 0
+                    self._endpoint, body, timeout=self._timeout, overdue=lambda: self._left() <= 0
                 )
             except ModelError as error:
                 if not self._wait_to_retry(error):
@@ -286,36 +298,3 @@ class _Embedding(_Exchange):
                 if answer.usage and answer.usage.prompt_tokens:
                     self.record.prompt_tokens = (self.record.prompt_tokens or 0) + answer.usage.prompt_tokens
                 return answer.vectors(len(texts))
-
-
-def _deidentified(messages: Sequence[Message], tools: Sequence[Tool]) -> tuple[dict[str, Any], Placeholders]:
-    texts: list[str] = []
-
-    def note(text: str) -> str:
-        texts.append(storable(text))
-        return texts[-1]
-
-    messages, tools = _changed(messages, tools, note)
-    placeholders = Placeholders(texts)
-    messages, tools = _changed(messages, tools, placeholders.hide)
-    if placeholders.used:
-        messages = structure.with_instruction(messages, PLACEHOLDER_NOTE)
-    return wire.conversation(messages, tools), placeholders
-
-
-def _changed(
-    messages: Sequence[Message], tools: Sequence[Tool], change: Callable[[str], str]
-) -> tuple[list[Message], list[Tool]]:
-    return [
-        replace(
-            message,
-            content=change(message.content),
-            reasoning=change(message.reasoning),
-            tool_calls=tuple(_changed_call(call, change) for call in message.tool_calls),
-        )
-        for message in messages
-    ], [Tool(tool.name, change(tool.description), map_strings(tool.parameters, change)) for tool in tools]
-
-
-def _changed_call(call: ToolCall, change: Callable[[str], str]) -> ToolCall:
-    return replace(call, arguments=map_strings(call.arguments, change), malformed=change(call.malformed))

@@ -1,5 +1,6 @@
 """What is said to a model and what it says back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,8 +23,20 @@ class ToolCall:
     arguments: dict[str, Any] | None
     malformed: str = ""
 
-    def answer(self, content: str) -> "Message":
-        return Message("tool", content, tool_call_id=self.id)
+    def answer(self, content: str, rows: tuple["Row", ...] = ()) -> "Message":
+        return Message("tool", content, tool_call_id=self.id, rows=rows)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A subject's values by field name. Pass study data this way, with the study as the call's `workspace`.
+
+    The gateway swaps the record id for a placeholder, leaves out identifier and blinded fields, and appends the rest
+    to the message as a line of JSON: {"subject": "[SUBJECT_1]", "values": {…}}.
+    """
+
+    subject: str
+    values: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,7 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str = ""
     reasoning: str = ""
+    rows: tuple[Row, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -62,11 +62,10 @@ def chunks(
     raise failure  # outside the handler, so that the provider's exception and its text are not chained to ours
 
 
-def embeddings(endpoint: Endpoint, texts: list[str], *, timeout: float, overdue: Callable[[], bool]) -> Answer:
+def embeddings(endpoint: Endpoint, body: dict[str, Any], *, timeout: float, overdue: Callable[[], bool]) -> Answer:
     """Makes one request."""
     try:
         with _client(endpoint, timeout, overdue) as client:
-            body = {"model": endpoint.model, "input": texts, "encoding_format": "float"}
             answer = client.post("/embeddings", body=body, cast_to=httpx2.Response)
             return Answer.model_validate(_json(answer.text, endpoint))
     except FAILURES as error:

@@ -50,7 +50,7 @@ def kept_key(use: Use, base_url: str) -> str:
 
 
 def recent_calls() -> QuerySet[ModelCall]:
-    return ModelCall.objects.order_by("-pk")
+    return ModelCall.objects.defer("sent").order_by("-pk")
 
 
 def _key(saved: ModelSettings) -> str:

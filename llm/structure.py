@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import json_repair
@@ -23,7 +24,7 @@ class MisfitError(Exception):
 def with_instruction(messages: Sequence[Message], instruction: str) -> list[Message]:
     """Adds to the system message, since many chat templates allow only one, at the start."""
     if messages and messages[0].role == "system":
-        return [Message("system", f"{messages[0].content}\n\n{instruction}"), *messages[1:]]
+        return [replace(messages[0], content=f"{messages[0].content}\n\n{instruction}"), *messages[1:]]
     return [Message("system", instruction), *messages]
 
 

@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("outcome", models.CharField(max_length=20)),
                 ("provider_status", models.PositiveSmallIntegerField(null=True)),
                 ("provider_code", models.CharField(blank=True, max_length=60)),
+                ("sent", models.JSONField(default=list)),
                 (
                     "workspace",
                     models.ForeignKey(

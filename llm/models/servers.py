@@ -23,7 +23,7 @@ class ModelSettings(models.Model):
 
 
 class ModelCall(models.Model):
-    """One call, with its retries. It holds nothing of what was said."""
+    """One call, with its retries. It holds what was sent, as it was sent, and nothing of the reply."""
 
     OK = "ok"
     STOPPED = "stopped"
@@ -40,6 +40,7 @@ class ModelCall(models.Model):
     outcome = models.CharField(max_length=20)  # OK, STOPPED or a Fault
     provider_status = models.PositiveSmallIntegerField(null=True)
     provider_code = models.CharField(max_length=60, blank=True)
+    sent = models.JSONField(default=list)  # the body of each request
 
     def __str__(self) -> str:
         return f"{self.purpose} {self.outcome}"
