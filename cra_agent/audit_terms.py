@@ -52,8 +52,14 @@ KEYS = {
     "findings_not_rechecked": Text("Ids of the findings not rechecked"),
     "findings_withdrawn": Text("Ids of the findings withdrawn"),
     "error": Text("Error"),
+    "redcap_url": Text("API address"),
+    "server_time_zone": Text("Time zone of the REDCap server"),
+    "token_replaced": Text("New token"),
+    "problem": Text("Cause"),
+    "allowed_hosts": Text("Allowed hosts"),
+    "requests_per_minute": Text("Requests a minute to one host"),
 }
-SENTENCES = ("lost",)
+SENTENCES = ("lost", "problem")
 VALUES = {
     "check": BUILTIN_CHECKS,
     "class": RULE_CLASSES,

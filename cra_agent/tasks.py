@@ -1,7 +1,11 @@
+from contextlib import suppress
+
 from core import jobs
 from core.audit import SYSTEM
-from core.models import Job
-from cra_agent import qc
+from core.models import Job, Study
+from core.text import Text
+from cra_agent import pulling, qc
+from cra_agent.actions.connection import note_failure
 from cra_agent.actions.runs import fail_run
 from cra_agent.models import QcRun
 
@@ -16,3 +20,14 @@ def run_checks(job: Job) -> None:
     run = QcRun.objects.get(job=job)
     run.job = job  # this attempt's, so that a worker that lost its lease cannot report progress
     qc.perform(run)
+
+
+def _give_up_pull(job: Job) -> None:
+    reason = Text("The pull failed unexpectedly. If it fails again, tell your administrator.")
+    note_failure(Study.objects.get(pk=job.payload["study"]), by=SYSTEM, reason=reason)
+
+
+@jobs.handler("study.pull", give_up=_give_up_pull)
+def pull_alone(job: Job) -> None:
+    with suppress(pulling.PullError):  # the connection shows it
+        pulling.pull(Study.objects.get(pk=job.payload["study"]))

@@ -11,16 +11,16 @@ from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.data import NewRecords, Upload
 from cra_agent.actions.rules import check_rules
-from cra_agent.domain import losses, mirror
+from cra_agent.domain import history, losses, mirror
 from cra_agent.engine.rows import EVENT, INSTRUMENT
 from cra_agent.redcap.formats.dates import DateOrder
 from cra_agent.redcap.formats.export import Export, read_export
 from cra_agent.redcap.formats.files import File
 from cra_agent.redcap.formats.rules import read_rules
+from cra_agent.redesign import compare_designs
 from cra_agent.selectors.data import source_of, stored_rows
 
 KINDS = ("dictionary", "records", "events", "designations", "project", "rules")
-MAX_NAME_LENGTH = 100  # REDCap's own limit, which also keeps a finding's key within what PostgreSQL can index
 
 
 def read_upload(
@@ -55,7 +55,11 @@ def read_upload(
     if export.rows is not None:
         record_id = export.design.record_id.name
         rows, (ids, digests) = mirror.to_stored(export.rows, record_id), stored_rows(study)
-        records = NewRecords(mirror.value_columns(export.rows, record_id), mirror.compare(digests, rows), ids)
+        columns, departures = (
+            mirror.value_columns(export.rows, record_id),
+            history.departures(*mirror.turnover(digests, rows)),
+        )
+        records = NewRecords(columns, mirror.compare(digests, rows), ids, departures)
         lost += losses.row_losses(digests, rows, records.difference)
         if source and digests:
             lost += losses.column_losses(source.columns, records.columns)
@@ -63,6 +67,7 @@ def read_upload(
         export=export,
         read_against=source.revision if source else 0,
         files={kind: _fingerprint(file) for kind, file in files.items()},
+        design=compare_designs(study, source.design if source else None, export.design),
         records=records,
         rules=rules,
         losses=lost,
@@ -81,12 +86,12 @@ def _limit_names(export: Export, files: Mapping[str, File]) -> None:
         keys = (export.design.record_id.name, EVENT, INSTRUMENT)
         names["records"] = [name for column in keys for name in export.rows[column].drop_nulls().unique()]
     for kind, found in names.items():
-        if any(len(name) > MAX_NAME_LENGTH for name in found):
+        if any(len(name) > mirror.MAX_NAME_LENGTH for name in found):
             slot = kind if kind in files else "project"
             reason = Text(
                 "%(file)s: A record id, or the name of a field, form or event, is longer than %(limit)s characters.",
                 file=files[slot].name,
-                limit=MAX_NAME_LENGTH,
+                limit=mirror.MAX_NAME_LENGTH,
             )
             raise InputError(reason, field=slot)
 

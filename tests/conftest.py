@@ -15,12 +15,14 @@ from core.models import Job
 from core.project.celery import app
 from tests.support import unavailable
 
-pytest_plugins = ["tests.installation", "tests.scripted_model"]
+pytest_plugins = ["tests.installation", "tests.redcap_sandbox", "tests.scripted_model"]
 
 WRITE = re.compile(
     r'\s*(?:INSERT(?: OR \w+)? INTO|UPDATE|DELETE FROM) "((?:core|llm|protocol_agent|cra_agent|knox)_\w+)"'
 )
-BOOKKEEPING = re.compile(r'.*?"(core_job|llm_modelcall)"|UPDATE "core_user" SET "last_login" = %s WHERE')
+BOOKKEEPING = re.compile(
+    r'.*?"(core_job|llm_modelcall|cra_agent_hostpace)"|UPDATE "core_user" SET "last_login" = %s WHERE'
+)
 
 
 @pytest.fixture(autouse=True)

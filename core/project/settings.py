@@ -179,6 +179,8 @@ LLM_EMBEDDING_API_KEY = env.str("LLM_EMBEDDING_API_KEY", "")
 LLM_EMBEDDING_MODEL = env.str("LLM_EMBEDDING_MODEL", "")
 LLM_TIMEOUT = float(env.str("LLM_TIMEOUT", "") or 60)
 
+REDCAP_TIMEOUT = float(env.str("REDCAP_TIMEOUT", "") or 60)
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

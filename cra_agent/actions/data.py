@@ -1,6 +1,8 @@
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+"""Stores a design and records, whether they were uploaded or pulled, with the history of what they replace."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.utils import timezone
@@ -11,11 +13,16 @@ from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.rules import save_rules
+from cra_agent.domain import history
+from cra_agent.domain.design_diff import DesignChange
 from cra_agent.domain.mirror import Difference, RowKey
+from cra_agent.engine.design import Design
 from cra_agent.engine.rules import Rule
-from cra_agent.models import Record, Source
+from cra_agent.models import Connection, DataChange, Record, RowChange, Source
 from cra_agent.redcap.formats.export import Export
 from cra_agent.selectors.data import source_of
+
+T = TypeVar("T")
 
 BATCH = 500
 # In SQL: building a model for each row costs several times the write, and SQLite's other writers wait meanwhile.
@@ -25,13 +32,25 @@ WRITE_RECORD = """
     ON CONFLICT (study_id, subject, event, form, instance, copy)
     DO UPDATE SET cells = excluded.cells, digest = excluded.digest
 """
+WRITE_HISTORY = """
+    INSERT INTO "cra_agent_rowchange" (study_id, change_id, subject, event, form, instance, kind, "before", "after")
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+
+
+@dataclass(frozen=True)
+class NewDesign:
+    design: Design
+    changes: Sequence[DesignChange] = ()
+    broken_rules: Mapping[str, Text] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class NewRecords:
     columns: list[str]
     difference: Difference
-    stored_ids: Mapping[RowKey, int]
+    stored_ids: Mapping[RowKey, int]  # at least of the rows that changed or went
+    departures: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,7 @@ class Upload:
     export: Export
     read_against: int  # the revision that filled in whatever was not uploaded, and that the records were compared with
     files: dict[str, dict[str, Any]]
+    design: NewDesign
     records: NewRecords | None
     rules: Sequence[Rule]  # checked against the export's design
     losses: Sequence[Text]
@@ -53,29 +73,73 @@ def store_upload(study: Study, *, by: Actor, upload: Upload) -> Change[Source]:
     if source.revision != upload.read_against:
         raise ConflictError(Text("Someone else uploaded files at the same moment. Upload yours again."), code="stale")
     before = {**source.counts, "files": source.files} if source.pk else None
-    counts, changed = upload.export.counts, {}
+    changed = write_revision(source, upload.design, upload.records, origin=DataChange.Origin.UPLOAD, by=by)
+    counts = upload.export.counts
     if upload.records is None:
         counts |= {name: source.counts.get(name, 0) for name in ("subjects", "rows")}
     else:
-        changed = _replace_records(study, upload.records)
-        source.columns, source.data_at = upload.records.columns, timezone.now()
-    source.revision += 1
-    source.stored_design = upload.export.design.model_dump(mode="json", exclude_defaults=True)
+        source.data_at = timezone.now()
     source.counts, source.files = counts, upload.files
     source.notes = [note.to_json() for note in upload.export.notes]
     source.losses = [loss.to_json() for loss in upload.losses]
     source.save()
+    if upload.records or upload.design.changes:  # what is stored is no longer what was pulled
+        Connection.objects.filter(study=study).update(needs_full_pass=True)
     if upload.rules:
         save_rules(study, by=by, rules=upload.rules, checked=True)
     lost = {"lost": source.losses} if source.losses else {}
     return Change(source, source, before, {**counts, **changed, **lost, "files": upload.files})
 
 
-def _replace_records(study: Study, records: NewRecords) -> dict[str, int]:
+def write_revision(
+    source: Source, design: NewDesign, records: NewRecords | None, *, origin: str, by: Actor
+) -> dict[str, int]:
+    """Call inside an action, which then saves the source. Answers with the counts for its audit entry."""
+    source.revision += 1
+    stored_design = design.design.model_dump(mode="json", exclude_defaults=True)
+    source.design_revision += stored_design != source.stored_design
+    source.stored_design = stored_design
+    vars(source).pop("design", None)
+    change = DataChange.objects.create(
+        study_id=source.study_id,
+        revision=source.revision,
+        origin=origin,
+        by=by,
+        design_changes=[change._asdict() for change in design.changes] or None,
+        broken_rules={code: reason.to_json() for code, reason in design.broken_rules.items()},
+        subject_changes=(records and records.departures) or None,
+    )
+    if records is None:
+        return {}
     added, changed, removed = records.difference
-    gone, written = [records.stored_ids[key] for key in removed], added + changed
-    for start in range(0, len(gone), BATCH):
-        Record.objects.filter(pk__in=gone[start : start + BATCH]).delete()
     with connection.cursor() as cursor:
-        cursor.executemany(WRITE_RECORD, [(study.pk, *row.key, row.cells, row.digest) for row in written])
+        if source.data_at:
+            for part in _history(records, comparable={*source.columns} & {*records.columns}):
+                cursor.executemany(WRITE_HISTORY, [(source.study_id, change.pk, *entry) for entry in part])
+        for keys in _parts(removed):
+            Record.objects.filter(pk__in=[records.stored_ids[key] for key in keys]).delete()
+        for rows in _parts(added + changed):
+            cursor.executemany(WRITE_RECORD, [(source.study_id, *row.key, row.cells, row.digest) for row in rows])
+    source.columns = records.columns
     return {"rows_added": len(added), "rows_changed": len(changed), "rows_removed": len(removed)}
+
+
+def _history(records: NewRecords, *, comparable: set[str]) -> Iterator[list[tuple[Any, ...]]]:
+    def stored_cells(keys: Sequence[RowKey]) -> list[str]:
+        ids = [records.stored_ids[key] for key in keys]
+        cells = dict(Record.objects.filter(pk__in=ids).values_list("pk", "cells"))
+        return [cells[pk] for pk in ids]
+
+    added, changed, removed = records.difference
+    for keys in _parts(removed):
+        yield [(*key[:4], RowChange.Kind.REMOVED, old, "{}") for key, old in zip(keys, stored_cells(keys), strict=True)]
+    for rows in _parts(changed):
+        pairs = zip(rows, stored_cells([row.key for row in rows]), strict=True)
+        found = ((row.key, history.altered(old, row.cells, comparable)) for row, old in pairs)
+        yield [(*key[:4], RowChange.Kind.CHANGED, *cells) for key, cells in found if cells]
+    for rows in _parts(added):
+        yield [(*row.key[:4], RowChange.Kind.ADDED, "{}", row.cells) for row in rows]
+
+
+def _parts(items: list[T]) -> Iterator[list[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))

@@ -1,6 +1,6 @@
 from functools import cached_property
-from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from core.api.base import ApiView, WorkspaceApiView
 from core.models import Study
 from core.text import LANGUAGES
+from cra_agent.actions.connection import connect, queue_pull
 from cra_agent.actions.studies import create_study
 from cra_agent.domain.sight import Sight
 from cra_agent.forms import time_zones
@@ -27,6 +28,8 @@ class StudySerializer(serializers.Serializer[Study]):
     is_demo = serializers.BooleanField(read_only=True)
     health = serializers.SerializerMethodField(help_text="0 to 100, or null before any check.")
     trigger_url = serializers.URLField(read_only=True, allow_null=True, help_text="Null for uploaded data.")
+    redcap_url = serializers.CharField(write_only=True, required=False, allow_blank=True, allow_null=True)
+    redcap_token = serializers.CharField(write_only=True, required=False, allow_blank=True, allow_null=True)
 
     def get_health(self, study: Study) -> int | None:
         return health_of(study, sight_of(study, self.context["request"].user))
@@ -35,11 +38,6 @@ class StudySerializer(serializers.Serializer[Study]):
         if name not in dict(time_zones()):
             raise serializers.ValidationError(_("Give an IANA time zone, such as Asia/Shanghai."))
         return name
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if self.initial_data.get("redcap_url") or self.initial_data.get("redcap_token"):
-            raise serializers.ValidationError({"redcap_url": _("This version reads REDCap's files, not its API.")})
-        return attrs
 
 
 class StudyView(WorkspaceApiView[Study]):
@@ -61,7 +59,15 @@ class Studies(ListModelMixin, ApiView):
 
     @extend_schema(responses={201: StudySerializer})
     def post(self, request: Request) -> Response:
-        return Response(self.get_serializer(create_study(by=self.user, **self.valid(StudySerializer))).data, status=201)
+        """With `redcap_url` and `redcap_token`, the project is synced in the background: see `connection/`."""
+        values = self.valid(StudySerializer)
+        url, token = values.pop("redcap_url", None), values.pop("redcap_token", None)
+        with transaction.atomic():
+            study = create_study(by=self.user, **values)
+            if url or token:
+                connect(study, by=self.user, url=url or "", token=token or "")
+                queue_pull(study, by=self.user)
+        return Response(self.get_serializer(study).data, status=201)
 
 
 class OneStudy(StudyView):

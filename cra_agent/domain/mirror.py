@@ -1,12 +1,15 @@
 """Between the engine's rows and their stored form: a key, and the row's filled cells as JSON text."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT
+
+MAX_NAME_LENGTH = 100  # REDCap's own limit, which also keeps a finding's key within what PostgreSQL can index
 
 
 class RowKey(NamedTuple):
@@ -43,6 +46,13 @@ def compare(digests: Mapping[RowKey, str], rows: Sequence[StoredRow]) -> Differe
     )
 
 
+def turnover(digests: Mapping[RowKey, str], rows: Sequence[StoredRow]) -> tuple[dict[RowKey, str], dict[RowKey, str]]:
+    """The digests of the subjects that went altogether, and of those that are new."""
+    before, after = {key.subject for key in digests}, {row.key.subject for row in rows}
+    gone = {key: digest for key, digest in digests.items() if key.subject not in after}
+    return gone, {row.key: row.digest for row in rows if row.key.subject not in before}
+
+
 def value_columns(rows: pl.DataFrame, record_id: str) -> list[str]:
     return [name for name in rows.columns if name not in (record_id, EVENT, INSTRUMENT, INSTANCE)]
 
@@ -61,10 +71,20 @@ def to_stored(rows: pl.DataFrame, record_id: str) -> list[StoredRow]:
     ]
     cells = pl.concat_str(pl.lit("{"), pl.concat_str(pairs, separator=",", ignore_nulls=True), pl.lit("}"))
     texts = [text for part in rows.iter_slices(10_000) for text in part.select(cells).to_series()]
-    return [
-        StoredRow(RowKey(*key), text, hashlib.blake2b(text.encode(), digest_size=16).hexdigest())
-        for key, text in zip(keys.iter_rows(), texts, strict=True)
-    ]
+    return [_with_digest(RowKey(*key), text) for key, text in zip(keys.iter_rows(), texts, strict=True)]
+
+
+def stored_row(key: RowKey, cells: Mapping[str, str]) -> StoredRow:
+    """What `to_stored` makes of a row with these filled cells, given in the order of their names."""
+    return _with_digest(key, as_json(cells))
+
+
+def as_json(cells: Mapping[str, str]) -> str:
+    return json.dumps(cells, ensure_ascii=False, separators=(",", ":"))
+
+
+def _with_digest(key: RowKey, cells: str) -> StoredRow:
+    return StoredRow(key, cells, hashlib.blake2b(cells.encode(), digest_size=16).hexdigest())
 
 
 def from_stored(

@@ -13,6 +13,68 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="HostPace",
+            fields=[
+                ("host", models.TextField(primary_key=True, serialize=False)),
+                ("paid_until", models.FloatField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Connection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.TextField()),
+                ("encrypted_token", models.TextField()),
+                ("server_time_zone", models.CharField(blank=True, max_length=64)),
+                ("project_id", models.PositiveIntegerField(null=True)),
+                ("project_title", models.TextField(blank=True)),
+                ("redcap_version", models.CharField(blank=True, max_length=20)),
+                ("event_ids", models.JSONField(default=dict)),
+                ("sites", models.JSONField(default=dict)),
+                ("received_columns", models.JSONField(default=list)),
+                ("needs_full_pass", models.BooleanField(default=True)),
+                ("full_pass_at", models.DateTimeField(null=True)),
+                ("stored_problem", models.JSONField(null=True)),
+                ("failed_at", models.DateTimeField(null=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="connection", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DataChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField()),
+                ("origin", models.CharField(choices=[("upload", "Upload"), ("pull", "Pull")], max_length=10)),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("design_changes", models.JSONField(null=True)),
+                ("broken_rules", models.JSONField(default=dict)),
+                ("subject_changes", models.JSONField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="data_changes",
+                        to="core.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="QcRun",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -47,34 +109,67 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Source",
+            name="Record",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("revision", models.PositiveIntegerField(default=0)),
-                ("stored_design", models.JSONField()),
-                ("columns", models.JSONField(default=list)),
-                ("counts", models.JSONField(default=dict)),
-                ("files", models.JSONField(default=dict)),
-                ("notes", models.JSONField(default=list)),
-                ("losses", models.JSONField(default=list)),
-                ("data_at", models.DateTimeField(null=True)),
+                ("subject", models.TextField()),
+                ("event", models.TextField(blank=True)),
+                ("form", models.TextField(blank=True)),
+                ("instance", models.BigIntegerField()),
+                ("copy", models.PositiveIntegerField()),
+                ("cells", models.TextField()),
+                ("digest", models.CharField(max_length=32)),
                 (
                     "study",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="source", to="core.study"
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="records",
+                        to="core.study",
                     ),
                 ),
             ],
         ),
         migrations.CreateModel(
-            name="StudyRule",
+            name="RedcapLimits",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("code", models.CharField(max_length=100)),
+                ("allowed_hosts", models.JSONField(default=list)),
+                ("requests_per_minute", models.PositiveIntegerField(default=300)),
+            ],
+            options={
+                "constraints": [models.CheckConstraint(condition=models.Q(("id", 1)), name="one_row_of_redcap_limits")],
+            },
+        ),
+        migrations.CreateModel(
+            name="RowChange",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.TextField()),
+                ("event", models.TextField(blank=True)),
+                ("form", models.TextField(blank=True)),
+                ("instance", models.BigIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("added", "Added"), ("changed", "Changed"), ("removed", "Removed")], max_length=10
+                    ),
+                ),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                (
+                    "change",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rows", to="cra_agent.datachange"
+                    ),
+                ),
                 (
                     "study",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="rules", to="core.study"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="row_changes",
+                        to="core.study",
                     ),
                 ),
             ],
@@ -103,61 +198,7 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "rule",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="cra_agent.studyrule"
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="BlindedField",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.TextField()),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="blinded_fields",
-                        to="core.study",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("study", "name"), name="one_mark_per_field")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Record",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("subject", models.TextField()),
-                ("event", models.TextField(blank=True)),
-                ("form", models.TextField(blank=True)),
-                ("instance", models.BigIntegerField()),
-                ("copy", models.PositiveIntegerField()),
-                ("cells", models.TextField()),
-                ("digest", models.CharField(max_length=32)),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="records",
-                        to="core.study",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("study", "subject", "event", "form", "instance", "copy"), name="one_record_per_row"
-                    )
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Finding",
@@ -209,34 +250,116 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("design_revision", models.PositiveIntegerField(default=0)),
+                ("stored_design", models.JSONField()),
+                ("columns", models.JSONField(default=list)),
+                ("counts", models.JSONField(default=dict)),
+                ("files", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                ("losses", models.JSONField(default=list)),
+                ("data_at", models.DateTimeField(null=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="source", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StudyRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("code", models.CharField(max_length=100)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rules", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="ruleversion",
+            name="rule",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="cra_agent.studyrule"
+            ),
+        ),
+        migrations.CreateModel(
+            name="BlindedField",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="blinded_fields",
+                        to="core.study",
+                    ),
+                ),
+            ],
             options={
-                "indexes": [
-                    models.Index(fields=["study", "state", "severity"], name="cra_agent_f_study_i_f88434_idx"),
-                    models.Index(fields=["study", "state", "gap"], name="cra_agent_f_study_i_a10a45_idx"),
-                ],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("study", "subject", "event", "form", "instance", "field", "check_name"),
-                        name="one_finding_per_target",
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("resolution", ""), ("resolved_at", None), ("state__in", ["new", "confirmed"])),
-                            models.Q(
-                                ("resolved_at__isnull", False),
-                                ("state", "resolved"),
-                                models.Q(("resolution", ""), _negated=True),
-                            ),
-                            _connector="OR",
-                        ),
-                        name="resolution_goes_with_resolved",
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(("reason", ""), ("resolution", "waived"), _negated=True),
-                        name="waiver_has_a_reason",
-                    ),
-                ],
+                "constraints": [models.UniqueConstraint(fields=("study", "name"), name="one_mark_per_field")],
             },
+        ),
+        migrations.AddConstraint(
+            model_name="datachange",
+            constraint=models.UniqueConstraint(fields=("study", "revision"), name="one_change_per_revision"),
+        ),
+        migrations.AddConstraint(
+            model_name="record",
+            constraint=models.UniqueConstraint(
+                fields=("study", "subject", "event", "form", "instance", "copy"), name="one_record_per_row"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="rowchange",
+            index=models.Index(fields=["study", "subject"], name="cra_agent_r_study_i_a955b0_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["study", "state", "severity"], name="cra_agent_f_study_i_f88434_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["study", "state", "gap"], name="cra_agent_f_study_i_a10a45_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.UniqueConstraint(
+                fields=("study", "subject", "event", "form", "instance", "field", "check_name"),
+                name="one_finding_per_target",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("resolution", ""), ("resolved_at", None), ("state__in", ["new", "confirmed"])),
+                    models.Q(
+                        ("resolved_at__isnull", False),
+                        ("state", "resolved"),
+                        models.Q(("resolution", ""), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="resolution_goes_with_resolved",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reason", ""), ("resolution", "waived"), _negated=True), name="waiver_has_a_reason"
+            ),
         ),
         migrations.AddConstraint(
             model_name="studyrule",

@@ -1,6 +1,21 @@
 from cra_agent.models.blinding import BlindedField
+from cra_agent.models.connection import Connection, HostPace, RedcapLimits
 from cra_agent.models.data import Record, Source
 from cra_agent.models.findings import Finding, QcRun
+from cra_agent.models.history import DataChange, RowChange
 from cra_agent.models.rules import RuleVersion, StudyRule
 
-__all__ = ["BlindedField", "Finding", "QcRun", "Record", "RuleVersion", "Source", "StudyRule"]
+__all__ = [
+    "BlindedField",
+    "Connection",
+    "DataChange",
+    "Finding",
+    "HostPace",
+    "QcRun",
+    "Record",
+    "RedcapLimits",
+    "RowChange",
+    "RuleVersion",
+    "Source",
+    "StudyRule",
+]

@@ -7,17 +7,18 @@ from cra_agent.engine.design import Design
 
 
 class Source(models.Model):
-    """A study's REDCap design, and what is known of its last upload."""
+    """A study's REDCap design, and what is known of its last upload or pull."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="source")
-    revision = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)  # rises with each upload, and each pull that changes anything
+    design_revision = models.PositiveIntegerField(default=0)  # rises only when the design changes
     stored_design = models.JSONField()
     columns = models.JSONField(default=list)  # those exported: a stored row leaves out its blank cells
     counts = models.JSONField(default=dict)  # fields, forms, subjects, rows
     files = models.JSONField(default=dict)  # kind to name, size and SHA-256
     notes = models.JSONField(default=list)
     losses = models.JSONField(default=list)  # what it took away
-    data_at = models.DateTimeField(null=True)  # when records last came
+    data_at = models.DateTimeField(null=True)  # when all the records were last known to be current
 
     def __str__(self) -> str:
         return f"source of study {self.study_id}"

@@ -1,6 +1,8 @@
+from collections.abc import Collection
 from itertools import islice
 
 import polars as pl
+from django.db.models import QuerySet
 
 from core.models import Study
 from cra_agent.domain import mirror
@@ -19,8 +21,8 @@ def design_of(study: Study) -> Design | None:
     return source.design if source else None
 
 
-def rows_of(source: Source) -> pl.DataFrame | None:
-    records = Record.objects.filter(study_id=source.study_id).order_by("pk")
+def rows_of(source: Source, subjects: Collection[str] | None = None) -> pl.DataFrame | None:
+    records = _records(source.study_id, subjects).order_by("pk")
     stored = records.values_list("subject", "event", "form", "instance", "cells").iterator(BATCH)
     parts = []
     while batch := list(islice(stored, BATCH)):
@@ -28,13 +30,24 @@ def rows_of(source: Source) -> pl.DataFrame | None:
     return pl.concat(parts) if parts else None
 
 
-def stored_rows(study: Study) -> tuple[dict[mirror.RowKey, int], dict[mirror.RowKey, str]]:
+def stored_rows(
+    study: Study, subjects: Collection[str] | None = None
+) -> tuple[dict[mirror.RowKey, int], dict[mirror.RowKey, str]]:
     """The id and the digest of each row."""
     ids, digests = {}, {}
-    for pk, digest, *parts in study.records.values_list("pk", "digest", *mirror.RowKey._fields):
+    for pk, digest, *parts in _records(study.pk, subjects).values_list("pk", "digest", *mirror.RowKey._fields):
         key = mirror.RowKey(*parts)
         ids[key], digests[key] = pk, digest
     return ids, digests
+
+
+def stored_subjects(study: Study) -> set[str]:
+    return set(study.records.values_list("subject", flat=True).distinct())
+
+
+def _records(study_id: int, subjects: Collection[str] | None) -> QuerySet[Record]:
+    records = Record.objects.filter(study_id=study_id)
+    return records if subjects is None else records.filter(subject__in=subjects)
 
 
 def variables(design: Design | None, *, search: str = "", form: str = "") -> list[Field]:
