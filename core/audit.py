@@ -12,7 +12,7 @@ from django.db import models, transaction
 from core import jobs
 from core.errors import NotAllowedError
 from core.models import AuditEvent, User, Workspace
-from core.roles import Permission, allows
+from core.roles import Permission, allows, limits_forbid
 from core.text import Text
 
 P = ParamSpec("P")
@@ -54,6 +54,8 @@ def require(by: Actor, needs: Permission | Access, workspace: Workspace | None =
             raise NotAllowedError(Text("Only an administrator can do this."))
     elif isinstance(needs, Access) or workspace is None or not allows(workspace.role_of(by), needs):
         raise NotAllowedError(Text("Your role does not allow this. A principal investigator can change your role."))
+    elif limits_forbid(needs, **workspace.memberships.values("is_blinded", "sites").get(user=by)):
+        raise NotAllowedError(Text("This needs a member who sees the whole study."))
 
 
 def action(name: str, title: Text, *, needs: Permission | Access) -> Callable[[Callable[P, Change[T]]], Callable[P, T]]:

@@ -1,4 +1,4 @@
-"""Which role may take which action. Every member may read every page."""
+"""Which role may take which action. Every member may read every page, within any limits of their own."""
 
 from enum import StrEnum, auto
 
@@ -45,5 +45,14 @@ _GRANTS = {
 }
 
 
+# An upload replaces every site's records and the dictionary on which blinding rests. A rule runs at every site.
+_NOT_IF_BLINDED = {Permission.IMPORT_DATA}
+_NOT_FROM_A_SITE = {Permission.IMPORT_DATA, Permission.WRITE_RULES}
+
+
 def allows(role: str | None, permission: Permission) -> bool:
     return role is not None and permission in _GRANTS[Role(role)]
+
+
+def limits_forbid(permission: Permission, *, is_blinded: bool, sites: list[str]) -> bool:
+    return (is_blinded and permission in _NOT_IF_BLINDED) or (bool(sites) and permission in _NOT_FROM_A_SITE)

@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.tokens import default_token_generator
 from django.db.models import QuerySet
@@ -7,6 +10,8 @@ from django.utils.http import urlsafe_base64_encode
 
 from core.models import AuditEvent, Membership, User, Workspace
 
+Trail = Callable[[Any, User], QuerySet[AuditEvent]]  # the entries of a workspace that a member may read
+
 
 def members(workspace: Workspace) -> QuerySet[Membership]:
     return workspace.memberships.select_related("user").order_by("user__username")
@@ -15,6 +20,10 @@ def members(workspace: Workspace) -> QuerySet[Membership]:
 def audit_trail(workspace: Workspace | None) -> QuerySet[AuditEvent]:
     """With no workspace: what was done to accounts and settings."""
     return AuditEvent.objects.filter(workspace=workspace).select_related("actor").order_by("-pk")
+
+
+def whole_trail(workspace: Workspace, reader: User) -> QuerySet[AuditEvent]:
+    return audit_trail(workspace)
 
 
 def setup_token() -> str | None:

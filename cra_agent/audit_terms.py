@@ -8,6 +8,9 @@ from cra_agent.wording import RULE_CLASSES, SEVERITIES
 KEYS = {
     "subject": Text("Subject"),
     "site": Text("Site"),
+    "sites": Text("Only these sites"),
+    "blinded": Text("Blinded"),
+    "blinded_fields": Text("Blinded variables"),
     "event": Text("Event"),
     "form": Text("Form"),
     "instance": Text("Instance"),

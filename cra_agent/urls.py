@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from core.api.members import workspace_routes
 from core.models import Study
 from core.views.workspaces import WorkspacePages
+from cra_agent.api import access as access_api
 from cra_agent.api import data as data_api
 from cra_agent.api import findings as findings_api
 from cra_agent.api import rules as rules_api
@@ -10,7 +11,8 @@ from cra_agent.api import runs as runs_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.forms import StudyForm
-from cra_agent.views import data, finding, findings, rules, studies
+from cra_agent.selectors.audit import audit_trail
+from cra_agent.views import access, data, finding, findings, rules, studies
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 
@@ -31,14 +33,19 @@ pages = [
     path("<int:pk>/rules/", rules.rules, name="rules"),
     path("<int:pk>/rules/<int:version_id>/approve/", rules.approve, name="approve-rule"),
     path("<int:pk>/rules/<int:version_id>/retire/", rules.retire, name="retire-rule"),
+    path("<int:pk>/access/", access.access, name="access"),
+    path("<int:pk>/access/members/<int:member_id>/", access.member_limits, name="member-limits"),
+    path("<int:pk>/access/variables/<int:field_id>/", access.unblind_field, name="unblind-field"),
     *DocumentPages(Study, "cra_agent/frame.html").urls,
-    *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm).urls,
+    *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm, audit_trail).urls,
 ]
 
 _study_api = [
     path("", studies_api.OneStudy.as_view()),
     path("imports/", data_api.Imports.as_view()),
     path("variables/", data_api.Variables.as_view()),
+    path("blinding/", access_api.Blinding.as_view()),
+    path("members/<int:member_id>/limits/", access_api.Limits.as_view()),
     path("rules/", rules_api.Rules.as_view()),
     path("runs/", runs_api.Runs.as_view()),
     path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
@@ -56,7 +63,7 @@ api: list[URLPattern | URLResolver] = [
     path("studies/", studies_api.Studies.as_view()),
     path("studies/<int:pk>/", include(_study_api)),
     *document_routes("studies", Study),
-    *workspace_routes("studies", Study),
+    *workspace_routes("studies", Study, audit_trail),
 ]
 
 sockets = [path("ws/studies/<int:pk>/", StudySocket.as_asgi())]

@@ -6,7 +6,7 @@ from core.errors import ConflictError
 from core.text import Text
 from llm import selectors
 from llm.endpoint import Endpoint, Use
-from llm.models import ModelSettings
+from llm.models import ModelCall, ModelSettings
 
 
 @action("model.save", Text("Set the language model"), needs=Access.ADMINISTRATOR)
@@ -52,3 +52,8 @@ def _earlier_key(earlier: ModelSettings | None) -> str | None:
         return selectors.kept_key(Use(earlier.pk), earlier.base_url) if earlier else ""
     except ConflictError:  # saved under another secret key, and now being replaced
         return None
+
+
+@action("model.read_call", Text("Read what was sent to a model"), needs=Access.ADMINISTRATOR)
+def record_reading(*, by: Actor, call: ModelCall) -> Change[None]:
+    return Change(None, call, after={"call": call.pk, "purpose": call.purpose})

@@ -114,7 +114,8 @@ class KnownValues:
         if not key.isalpha():
             if respaced and len(key) < _UNMISTAKABLE_LETTERS:
                 return False
-            return len(key) > 3 or self._expected or _is_of_a_person(text, found)
+            # B12 and T1 are clinical words, and S01 is not.
+            return len(key) > 3 or bool(re.match(r"0.", keys[-1])) or self._expected or _is_of_a_person(text, found)
         if len(keys) != entry.tokens and len(key) < _UNMISTAKABLE_LETTERS and not re.search(r"[a-z][A-Z]", written):
             return False
         is_capitalised = not any(word.islower() for word in written.split())

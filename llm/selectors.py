@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from core import secrets
 from core.errors import ConflictError, InputError
+from core.models import User
 from core.text import Text
 from llm.endpoint import Endpoint, Use, parse_extra_body, tidy_address
 from llm.errors import NotConfiguredError
@@ -51,6 +52,12 @@ def kept_key(use: Use, base_url: str) -> str:
 
 def recent_calls() -> QuerySet[ModelCall]:
     return ModelCall.objects.defer("sent").order_by("-pk")
+
+
+def calls_open_to(administrator: User) -> QuerySet[ModelCall]:
+    """What was sent about a study is not read by someone who is to see only a part of that study."""
+    limited = [member.workspace_id for member in administrator.memberships.all() if member.is_limited]
+    return ModelCall.objects.exclude(workspace__in=limited)
 
 
 def _key(saved: ModelSettings) -> str:

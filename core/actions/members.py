@@ -30,6 +30,8 @@ def set_role(workspace: Workspace, *, by: Actor, username: str, role: str) -> Ch
     member = workspace.memberships.filter(user=user).first()
     if member and member.role == role:
         return Change(member)
+    if member and member.sites and role == Role.PI:
+        raise InputError(Text("A principal investigator cannot be limited to sites."), field="role")
     if member:
         _keep_a_pi(workspace, member)
     before = _describe(member) if member else None

@@ -60,17 +60,20 @@ class Member(WorkspaceApiView[Workspace]):
 class AuditTrail(ListModelMixin, WorkspaceApiView[Workspace]):
     model = Workspace
     serializer_class = AuditEventSerializer
+    trail: selectors.Trail = staticmethod(selectors.whole_trail)
 
     def get_queryset(self) -> QuerySet[AuditEvent]:
-        return selectors.audit_trail(self.workspace)
+        return self.trail(self.workspace, self.user)
 
     def get(self, request: Request, **kwargs: Any) -> Response:
         return self.list(request)
 
 
-def workspace_routes(prefix: str, model: type[Workspace]) -> list[URLPattern]:
+def workspace_routes(
+    prefix: str, model: type[Workspace], trail: selectors.Trail = selectors.whole_trail
+) -> list[URLPattern]:
     return [
         path(f"{prefix}/<int:pk>/members/", Members.as_view(model=model)),
         path(f"{prefix}/<int:pk>/members/<int:member_id>/", Member.as_view(model=model)),
-        path(f"{prefix}/<int:pk>/audit/", AuditTrail.as_view(model=model)),
+        path(f"{prefix}/<int:pk>/audit/", AuditTrail.as_view(model=model, trail=trail)),
     ]

@@ -3,7 +3,7 @@ from typing import Self, cast
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
-from core.roles import Permission, Role, allows
+from core.roles import Permission, Role, allows, limits_forbid
 from core.text import LANGUAGES, Text
 
 
@@ -27,7 +27,8 @@ class Workspace(models.Model):
 
     @classmethod
     def visible_to(cls, user: User) -> models.QuerySet[Self]:
-        rows = cls._default_manager.filter(memberships__user=user).annotate(role=models.F("memberships__role"))
+        own = {name: models.F(f"memberships__{name}") for name in ("role", "is_blinded", "sites")}
+        rows = cls._default_manager.filter(memberships__user=user).annotate(**own)
         return cast("models.QuerySet[Self]", rows.order_by("-pk"))
 
     def role_of(self, user: User) -> str | None:
@@ -45,7 +46,11 @@ class Workspace(models.Model):
     @property
     def can(self) -> dict[str, bool]:
         """For templates, as in `study.can.import_data`."""
-        return {permission: allows(self._reader_role, permission) for permission in Permission}
+        is_blinded, sites = getattr(self, "is_blinded", False), getattr(self, "sites", [])
+        return {
+            each: allows(self._reader_role, each) and not limits_forbid(each, is_blinded=is_blinded, sites=sites)
+            for each in Permission
+        }
 
 
 class Study(Workspace):
@@ -67,6 +72,10 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} ({self.role})"
+
+    @property
+    def is_limited(self) -> bool:
+        return self.is_blinded or bool(self.sites)
 
     @property
     def role_title(self) -> Text:

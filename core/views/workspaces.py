@@ -23,6 +23,7 @@ class WorkspacePages:
     namespace: str
     frame: str  # the app's template, with its tabs, that these pages extend
     settings_form: type[WorkspaceForm]
+    trail: selectors.Trail = selectors.whole_trail
 
     @property
     def urls(self) -> list[URLPattern]:
@@ -62,7 +63,7 @@ class WorkspacePages:
 
     def audit_trail(self, request: Request, pk: int) -> HttpResponse:
         workspace = workspace_or_404(request, self.model, pk)
-        page = page_of(request, selectors.audit_trail(workspace))
+        page = page_of(request, self.trail(workspace, request.user))
         return self._page(request, "core/audit_trail.html", workspace, page=page)
 
     def _page(self, request: Request, template: str, workspace: Workspace, **context: Any) -> HttpResponse:

@@ -4,7 +4,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from core.audit import SYSTEM, Actor, Change, action
-from core.errors import ConflictError
+from core.errors import ConflictError, NotAllowedError
 from core.models import Study
 from core.roles import Permission, allows
 from core.text import Text
@@ -15,6 +15,7 @@ from cra_agent.engine.rules import Rule
 from cra_agent.models import Finding, RuleVersion
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.rules import current_rules
+from cra_agent.selectors.sight import sight_of
 
 State = RuleVersion.State
 
@@ -42,6 +43,8 @@ def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule], checked: bool 
 
 @action("rule.draft", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
 def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
+    if not sight_of(study, by).sees_rule(rule):
+        raise NotAllowedError(Text("Only an unblinded member can write the rule %(id)s.", id=rule.id))
     identity, _ = study.rules.get_or_create(code=rule.id)
     current = list(identity.versions.exclude(state=State.RETIRED).order_by("number"))
     if same := next((version for version in current if version.definition == rule), None):

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from cra_agent.engine.design import Design, Field
+from cra_agent.engine.inputs import InputKind
 from cra_agent.engine.rows import INSTRUMENT, SITE
 from cra_agent.engine.rules import Rule
+from cra_agent.engine.templates.catalogue import TEMPLATES
 from cra_agent.engine.visibility import Visibility, embedding_hosts
 
 _BRACKETED = re.compile(r"\[\s*(\w+)")
@@ -81,7 +83,22 @@ def withheld_fields(design: Design | None, blinded: Iterable[str]) -> frozenset[
 
 def names_in(rule: Rule) -> set[str]:
     """Every field that the rule could read. A word too many only hides a rule; one too few would unblind."""
-    return {rule.field, *_BRACKETED.findall(f"{rule.when} {rule.require}".lower())}
+    names, logic = {rule.field}, [rule.when, rule.require]
+    for each in TEMPLATES[rule.template].inputs if rule.template else ():
+        if not (value := rule.inputs.get(each.name)):
+            continue
+        match each.kind:
+            case InputKind.FIELD:
+                names.add(value)
+            case InputKind.FIELDS:
+                names.update(value)
+            case InputKind.ANSWER:
+                names.add(value["field"])
+            case InputKind.FORMS:
+                names.update(f"{form}_complete" for form in value)
+            case InputKind.LOGIC | InputKind.TEXT:
+                logic.append(value)
+    return names | set(_BRACKETED.findall(" ".join(logic).lower()))
 
 
 def _read_by(field: Field, hosts: dict[str, Field]) -> set[str]:

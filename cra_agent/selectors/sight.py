@@ -1,12 +1,18 @@
 """Whoever reads a study's data for a person asks here what that person may see."""
 
-from django.db.models import QuerySet
+from django.db.models import JSONField, QuerySet
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
 
 from core.audit import SYSTEM, Actor
 from core.models import Membership, Study
 from cra_agent.domain.sight import EVERYTHING, Sight, names_in, withheld_fields
-from cra_agent.models import BlindedField, Finding, RuleVersion
+from cra_agent.engine.design import Design, Field
+from cra_agent.engine.rows import SITE
+from cra_agent.models import BlindedField, Connection, Finding, Record, RuleVersion
 from cra_agent.selectors.data import design_of
+
+_SITE = KeyTextTransform(SITE, Cast("cells", JSONField()))
 
 
 def sight_of(study: Study, user: Actor) -> Sight:
@@ -26,6 +32,17 @@ def model_sight(study: Study) -> Sight:
 
 def blinded_fields(study: Study) -> list[str]:
     return list(BlindedField.objects.filter(study_id=study.pk).order_by("name").values_list("name", flat=True))
+
+
+def blindable_fields(design: Design | None) -> list[Field]:
+    return [field for field in design.fields[1:] if field.type != "descriptive"] if design else []
+
+
+def sites_of(study: Study) -> list[str]:
+    """Those that have a subject, and those that REDCap lists."""
+    found = Record.objects.filter(study_id=study.pk).values_list(_SITE, flat=True).distinct()
+    listed = Connection.objects.filter(study_id=study.pk).values_list("sites", flat=True).first()
+    return sorted({*(str(site) for site in found if site is not None), *(listed or ())})
 
 
 def seen_findings(study: Study, sight: Sight) -> QuerySet[Finding]:
