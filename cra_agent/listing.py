@@ -8,7 +8,7 @@ from typing import Any
 
 from core.text import Text
 from cra_agent.engine.design import Design
-from cra_agent.engine.outcomes import MASK, Failure, Unevaluated
+from cra_agent.engine.outcomes import MASK, Failure, Read, Unevaluated
 
 FINDING_KEYS = (
     "subject",
@@ -33,12 +33,16 @@ Headings = Mapping[str, str] | None  # by key; with none, the keys are the headi
 
 def masked(failure: Failure, design: Design) -> Failure:
     """The failure without the values of fields that are marked as identifiers. A blank stays visibly blank."""
+    value = _shown(failure.target.field, failure.value, design)
+    return failure._replace(value=value, read=masked_reads(failure.read, design))
 
-    def shown(name: str, value: str) -> str:
-        return MASK if value and name in design.by_name and design.by_name[name].identifier else value
 
-    read = tuple(each._replace(value=shown(each.field, each.value)) for each in failure.read)
-    return failure._replace(value=shown(failure.target.field, failure.value), read=read)
+def masked_reads(reads: Sequence[Read], design: Design) -> tuple[Read, ...]:
+    return tuple(each._replace(value=_shown(each.field, each.value, design)) for each in reads)
+
+
+def _shown(name: str, value: str, design: Design) -> str:
+    return MASK if value and name in design.by_name and design.by_name[name].identifier else value
 
 
 def finding_row(failure: Failure, language: str) -> dict[str, Any]:

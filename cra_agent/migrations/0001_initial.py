@@ -293,6 +293,19 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="StudySetup",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("stored", models.JSONField()),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="BlindedField",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

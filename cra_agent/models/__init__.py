@@ -4,6 +4,7 @@ from cra_agent.models.data import Record, Source
 from cra_agent.models.findings import Finding, QcRun
 from cra_agent.models.history import DataChange, RowChange
 from cra_agent.models.rules import RuleVersion, StudyRule
+from cra_agent.models.setup import StudySetup
 
 __all__ = [
     "BlindedField",
@@ -18,4 +19,5 @@ __all__ = [
     "RuleVersion",
     "Source",
     "StudyRule",
+    "StudySetup",
 ]

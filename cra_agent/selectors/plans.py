@@ -14,8 +14,10 @@ from core.text import Text
 from cra_agent.engine.design import Design
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rules import Rule
+from cra_agent.engine.setup import Setup
 from cra_agent.models import Source
 from cra_agent.selectors.rules import approved_rules
+from cra_agent.selectors.setup import setup_of
 
 PLANS_KEPT = 8
 NO_DATA = Text("There is nothing to check yet. Upload a REDCap export first.")
@@ -26,6 +28,7 @@ class Basis:
     """All that a plan is made from, as stored. Plans are kept by this content, so a kept one is never out of date."""
 
     design: str
+    setup: str
     rules: tuple[tuple[int, str, str], ...]  # version id, rule id and definition
 
     @property
@@ -52,10 +55,10 @@ def basis_of(study: Study) -> Basis:
     if design is None:
         raise ConflictError(NO_DATA, code="no_data")
     rules = approved_rules(study).values_list("pk", "rule__code", Cast("stored_definition", TextField()))
-    return Basis(design, tuple(rules))
+    return Basis(design, setup_of(study).model_dump_json(), tuple(rules))
 
 
 @lru_cache(PLANS_KEPT)
 def _compile(basis: Basis) -> Plan:
     rules = [Rule.model_validate(json.loads(definition)) for _, _, definition in basis.rules]
-    return Plan(Design.model_validate_json(basis.design), rules)
+    return Plan(Design.model_validate_json(basis.design), rules, Setup.model_validate_json(basis.setup))

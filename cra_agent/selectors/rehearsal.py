@@ -1,0 +1,71 @@
+"""Runs one rule, saved or not, on the stored data. Nothing is stored or sent."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+import polars as pl
+from django.utils import timezone
+
+from core.errors import ConflictError, NotAllowedError
+from core.models import Study
+from core.text import Text
+from cra_agent.domain.rehearsal import Difference, Rehearsal
+from cra_agent.domain.sight import EVERYTHING, Sight
+from cra_agent.domain.vacuity import can_fire
+from cra_agent.engine.evaluate import row_outcomes, study_statistics
+from cra_agent.engine.outcomes import Judged
+from cra_agent.engine.plan import Plan
+from cra_agent.engine.rules import Rule
+from cra_agent.listing import masked_reads
+from cra_agent.selectors.data import rows_of, source_of, stored_subjects
+from cra_agent.selectors.plans import NO_DATA
+from cra_agent.selectors.rules import approved_rules
+from cra_agent.selectors.setup import setup_of
+
+SUBJECTS_AT_ONCE = 500
+
+
+def rehearse(study: Study, rule: Rule, sight: Sight = EVERYTHING) -> Rehearsal:
+    """Pass the sight of whoever will read the result."""
+    return deque(rehearsal_steps(study, rule, sight), maxlen=1)[0]
+
+
+def rehearsal_steps(study: Study, rule: Rule, sight: Sight) -> Iterator[Rehearsal]:
+    """The rehearsal so far: once before any row is read, which is when it may be refused, and then as it grows."""
+    source = source_of(study)
+    if source is None:
+        raise ConflictError(NO_DATA, code="no_data")
+    if not sight.sees_rule(rule):
+        raise NotAllowedError(Text("Only an unblinded member can rehearse this rule."))
+    design, setup = source.design, setup_of(study)
+    now = timezone.make_naive(timezone.now(), ZoneInfo(study.time_zone))
+    in_force = approved_rules(study).filter(rule__code=rule.id).first()
+    rules = [rule, in_force.definition] if in_force and in_force.definition != rule else [rule]
+    plans = [Plan(design, [each], setup, builtin=False) for each in rules]
+    subjects = sorted(stored_subjects(study))
+    rehearsal = Rehearsal(
+        len(subjects),
+        problems=[problem for check in plans[0].checks for problem in check.problems],
+        can_fire=can_fire(rule),
+        difference=Difference(in_force.number) if in_force and len(rules) > 1 else None,
+    )
+    yield rehearsal
+
+    everyone = rows_of(source) if any(check.statistics for plan in plans for check in plan.checks) else None
+    if everyone is not None:
+        everyone = replace(sight, sites=None).rows(everyone)  # an outlier is one among all sites, as in a run
+    statistics = {key: value for plan in plans for key, value in study_statistics(plan, everyone).items()}
+
+    def judged(plan: Plan, rows: pl.DataFrame) -> Iterator[Judged]:
+        for row in row_outcomes(plan, rows, rule.id, now=now, statistics=statistics):
+            if sight.sees_field(row.target.field):
+                yield row._replace(read=masked_reads(row.read, design))
+
+    for start in range(0, len(subjects), SUBJECTS_AT_ONCE):
+        some = subjects[start : start + SUBJECTS_AT_ONCE]
+        if (rows := rows_of(source, some)) is not None:
+            rehearsal.add(*(judged(plan, sight.rows(rows)) for plan in plans))
+        rehearsal.subjects_done += len(some)
+        yield rehearsal
