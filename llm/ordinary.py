@@ -1,6 +1,10 @@
 """Tells a name from the ordinary word that is spelled the same."""
 
+import re
+
 import rjieba
+
+from llm.shapes import HAN
 
 # Names, and the parts of names, that are also everyday or clinical English. Any other word is taken for a name.
 ENGLISH = frozenset(
@@ -30,6 +34,8 @@ _CHINESE = frozenset(
     """.split()  # noqa: SIM905
 )
 _CONTEXT = 8
+_PROPER_NOUNS = ("nr", "ns", "nt", "nz")
+_WITHIN_A_CLAUSE = re.compile(rf"(?<={HAN}|[0-9])(?<![与和跟同给向对由请让问])")
 
 
 def is_ordinary_chinese(text: str, start: int, end: int) -> bool:
@@ -41,7 +47,10 @@ def is_ordinary_chinese(text: str, start: int, end: int) -> bool:
             touched.append((position, word, tag))
         position += len(word)
     begins, word, tag = touched[0]
-    if len(touched) == 1:
+    if len(touched) == 1 and len(word) > end - start:
         return word in _CHINESE or not tag.startswith("nr")
+    if len(touched) == 1:  # the very word: a name where a sentence would put a person
+        is_common = word in _CHINESE or not tag.startswith(_PROPER_NOUNS)
+        return is_common and _WITHIN_A_CLAUSE.match(text, start) is not None
     # Three characters seldom meet by chance.
     return end - start == 2 and begins < start and all(len(word) > 1 for _, word, _ in touched)

@@ -55,6 +55,7 @@ def sent(text, *about, study=STUDY):
         ("张明说头痛，通知张明天复查", "[NAME_1]说头痛，通知[NAME_1]天复查"),
         ("昨天王建国来访，王 建国已签字", "昨天[NAME_1]来访，[NAME_2]已签字"),
         ("患者高峰头痛；高峰的血压", "患者[NAME_1]头痛；[NAME_1]的血压"),
+        ("高峰头痛，已与周期沟通", "[NAME_1]头痛，已与[NAME_2]沟通"),
         ("阿依古丽与欧阳娜同来", "[NAME_1]与[NAME_2]同来"),
         ("ann lee, LEE, Ann; AnnLee", "[NAME_1], [NAME_2]; [NAME_3]"),
         ("Jose Nunez rang. Ask nunez.", "[NAME_1] rang. Ask [NAME_2]."),
@@ -92,7 +93,7 @@ def test_ordinary_words_and_numbers_are_left(text):
 
 
 def test_in_a_subjects_own_text_a_doubtful_word_is_their_name():
-    assert sent("高峰头痛，建国陪同", "2", "4") == "[NAME_1]头痛，[NAME_2]陪同"
+    assert sent("今早高峰头痛，建国陪同", "2", "4") == "今早[NAME_1]头痛，[NAME_2]陪同"
     assert sent("Will will take 10 daily", "10") == "[NAME_1] will take 10 daily"
     assert sent("AE rang from 4021", "S-001") == "[ID_1] rang from [ID_2]"
 
