@@ -1,9 +1,11 @@
+import re
 from typing import Any
 
 from django import template
 from django.template.context import Context
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from core import audit_wording
 from core.language import say
@@ -27,3 +29,13 @@ def tab(context: Context, route: str, label: str, *args: Any, exact: bool = Fals
     if here == url or (not exact and here.startswith(url)):
         return format_html('<a class="nav-link active" aria-current="page" href="{}">{}</a>', url, label)
     return format_html('<a class="nav-link" href="{}">{}</a>', url, label)
+
+
+@register.simple_block_tag
+def tab_group(content: SafeString, label: str) -> str:
+    """One link in place of the `tab`s inside it. It leads to the first, and they appear below it on their pages."""
+    first = SafeString(re.findall(r'href="([^"]*)"', content)[0])
+    if "aria-current" not in content:
+        return format_html('<a class="nav-link" href="{}">{}</a>', first, label)
+    link = format_html('<a class="nav-link active" aria-current="true" href="{}">{}</a>', first, label)
+    return link + format_html('<div class="subtabs" role="group" aria-label="{}">{}</div>', label, content)
