@@ -24,7 +24,7 @@ def truths(columns: list[pl.Series], stride: int, height: int) -> list[tuple[Row
     """The true and the false rows among the first `height` of every `stride` values. A null is in neither."""
     if not columns:
         return []
-    stack = pl.concat(columns, rechunk=True)
+    stack = pl.concat(columns).rechunk()  # `concat` itself leaves a lone column in its chunks
     array, parts = next(nanoarrow.c_array_stream(stack)), len(stack) // stride
     known, values = (bytes(buffer) for buffer in array.view().buffers)
     true = _split(values, array.offset, parts, stride, height)
