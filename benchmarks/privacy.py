@@ -46,7 +46,7 @@ def main() -> None:
     from llm.keepers import confidential_in
     from llm.outgoing import deidentified_texts
 
-    rows = people(random.Random(1))  # noqa: S311
+    rows = people(random.Random(1))
     study = Study.objects.create(name="Synthetic", time_zone="UTC")
     texts = {
         "dictionary": DICTIONARY,

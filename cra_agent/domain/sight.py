@@ -10,8 +10,10 @@ import polars as pl
 
 from cra_agent.engine.design import Design, Field
 from cra_agent.engine.inputs import InputKind
+from cra_agent.engine.outcomes import RuleClass
 from cra_agent.engine.rows import INSTRUMENT, SITE
 from cra_agent.engine.rules import Rule
+from cra_agent.engine.setup import Setup
 from cra_agent.engine.templates.catalogue import TEMPLATES
 from cra_agent.engine.visibility import Visibility, embedding_hosts
 
@@ -23,6 +25,7 @@ class Sight:
     sites: frozenset[str] | None = None  # None: every site, and the subjects who have none
     withheld: frozenset[str] = frozenset()  # the blinded fields, and those that would betray them
     hidden_rules: frozenset[str] = frozenset()  # the ids of the rules that read one, or once did
+    hidden_templates: frozenset[str] = frozenset()  # those that may read one through the set-up
 
     @property
     def is_limited(self) -> bool:
@@ -31,7 +34,7 @@ class Sight:
     @property
     def key(self) -> str:
         """The same for members who see the same."""
-        parts = [self.sites and sorted(self.sites), sorted(self.withheld), sorted(self.hidden_rules)]
+        parts = [self.sites and sorted(self.sites), sorted(self.withheld)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
     @property
@@ -50,7 +53,8 @@ class Sight:
 
     def sees_rule(self, rule: Rule) -> bool:
         """It need not be saved. Ask before showing or rehearsing it, since its outcomes betray what it reads."""
-        return rule.id not in self.hidden_rules and self.withheld.isdisjoint(names_in(rule))
+        is_hidden = rule.id in self.hidden_rules or rule.template in self.hidden_templates
+        return not is_hidden and self.withheld.isdisjoint(_names_in(rule))
 
     def rows(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The export as this member would have received it."""
@@ -81,7 +85,22 @@ def withheld_fields(design: Design | None, blinded: Iterable[str]) -> frozenset[
     return frozenset(withheld | _statuses(design, withheld))
 
 
-def names_in(rule: Rule) -> set[str]:
+def templates_reading(setup: Setup, withheld: frozenset[str]) -> frozenset[str]:
+    """Any template may read the set-up, except that only those for adverse events read their part of it."""
+    if withheld & _strings(setup.model_dump(exclude={"adverse_events"})):
+        return frozenset(TEMPLATES)
+    if withheld & _strings(setup.adverse_events.model_dump()):
+        return frozenset(name for name in TEMPLATES if TEMPLATES[name].rule_class is RuleClass.ADVERSE_EVENT)
+    return frozenset()
+
+
+def _strings(value: object) -> set[str]:
+    if isinstance(value, dict | tuple):
+        return {name for item in (value.values() if isinstance(value, dict) else value) for name in _strings(item)}
+    return {value} if isinstance(value, str) else set()
+
+
+def _names_in(rule: Rule) -> set[str]:
     """Every field that the rule could read. A word too many only hides a rule; one too few would unblind."""
     names, logic = {rule.field}, [rule.when, rule.require]
     for each in TEMPLATES[rule.template].inputs if rule.template else ():

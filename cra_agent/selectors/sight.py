@@ -1,16 +1,19 @@
 """Whoever reads a study's data for a person asks here what that person may see."""
 
+from dataclasses import replace
+
 from django.db.models import JSONField, QuerySet
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
 from core.audit import SYSTEM, Actor
 from core.models import Membership, Study
-from cra_agent.domain.sight import EVERYTHING, Sight, names_in, withheld_fields
+from cra_agent.domain.sight import EVERYTHING, Sight, templates_reading, withheld_fields
 from cra_agent.engine.design import Design, Field
 from cra_agent.engine.rows import SITE
 from cra_agent.models import BlindedField, Connection, Finding, Record, RuleVersion
 from cra_agent.selectors.data import design_of
+from cra_agent.selectors.setup import setup_of
 
 _SITE = KeyTextTransform(SITE, Cast("cells", JSONField()))
 
@@ -65,4 +68,5 @@ def _sight(study: Study, *, is_blinded: bool, sites: frozenset[str] | None) -> S
         return Sight(sites)
     withheld = withheld_fields(design_of(study), blinded)
     rules = (version.definition for version in RuleVersion.objects.filter(rule__study=study))
-    return Sight(sites, withheld, frozenset(rule.id for rule in rules if withheld & names_in(rule)))
+    sight = Sight(sites, withheld, hidden_templates=templates_reading(setup_of(study), withheld))
+    return replace(sight, hidden_rules=frozenset(rule.id for rule in rules if not sight.sees_rule(rule)))

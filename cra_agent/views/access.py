@@ -69,7 +69,7 @@ def access(request: Request, pk: int) -> HttpResponse:
             set_blinded_fields(study, by=request.user, fields=[*blinded, form.cleaned_data["field"]])
             messages.success(request, _("The variable is blinded."))
             return redirect(request.path)
-    design, withheld = design_of(study), model_sight(study).withheld
+    design, unseen = design_of(study), model_sight(study)
     fields = design.fields if design else ()
     return study_page(
         request,
@@ -78,8 +78,9 @@ def access(request: Request, pk: int) -> HttpResponse:
         form=form,
         members=members(study),
         blinded=study.blinded_fields.order_by("name"),
-        dependent=[field.name for field in fields if field.name in withheld and field.name not in blinded],
+        dependent=[field.name for field in fields if field.name in unseen.withheld and field.name not in blinded],
         identifiers=[field.name for field in fields if field.identifier],
+        hides_templates=bool(unseen.hidden_templates),
         has_arms=design is not None and len({event.arm for event in design.events}) > 1,
     )
 
