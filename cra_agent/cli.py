@@ -7,7 +7,7 @@ import os
 import sys
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from core.errors import InputError
 from core.text import LANGUAGES, Text
@@ -15,8 +15,11 @@ from cra_agent.redcap.formats.files import MAX_FILE_BYTES, File, too_large
 from cra_agent.redcap.formats.kinds import is_xml
 from cra_agent.terminal import as_table, printable, summary
 
+if TYPE_CHECKING:
+    from cra_agent.redcap.formats.export import Export
+
 FORMATS = ("table", "json", "csv", "xlsx")
-_INPUTS = ("dictionary", "records", "events", "designations", "rules")
+_INPUTS = ("dictionary", "records", "events", "designations", "rules", "setup")
 _FAILING = {None: (), "critical": ("critical",), "warning": ("critical", "warning")}
 
 
@@ -38,6 +41,8 @@ def _parser() -> _Parser:
     add("--events", metavar="FILE", help="the project's list of events")
     add("--designations", metavar="FILE", help="which forms each event uses")
     add("--rules", metavar="FILE", help="rules as YAML or JSON, or REDCap's Data Quality rules CSV")
+    add("--setup", metavar="FILE", help="the study set-up as YAML or JSON: key fields and the visit schedule")
+    add("--guess-setup", action="store_true", help="print a set-up guessed from the dictionary, and check nothing")
     add(
         "--missing-codes",
         metavar="CODES",
@@ -77,7 +82,11 @@ def main(argv: list[str]) -> int:
         options = _parser().parse_intermixed_args(_with_codes_attached(argv))
         language = options.language
         layout = _layout(options)
-        report = _check(options)
+        files = {name: _read(path) for name in _INPUTS if (path := getattr(options, name)) is not None}
+        if options.guess_setup:
+            _write(_guessed_setup(files, options), options.output)
+            return 0
+        report = _check(files, options)
         _write(_rendered(report, layout, options), options.output)
     except InputError as error:
         _tell(f"trialwright check: {error.reason.render(language)}")
@@ -113,18 +122,13 @@ def _layout(options: argparse.Namespace) -> str:
     return layout
 
 
-def _check(options: argparse.Namespace) -> dict[str, Any]:
-    files = {name: _read(path) for name in _INPUTS if (path := getattr(options, name)) is not None}
+def _export(files: dict[str, File], options: argparse.Namespace) -> "Export":
     # Loaded only now, so that --help and mistakes in the command answer at once.
-    from cra_agent.engine.evaluate import evaluate
-    from cra_agent.engine.plan import Plan
-    from cra_agent.listing import finding_row, masked, unevaluated_row
     from cra_agent.redcap.formats.choices import parse_missing_codes
     from cra_agent.redcap.formats.export import read_export
-    from cra_agent.redcap.formats.rules import read_rules
 
     is_project = is_xml(files["dictionary"].content) or options.dictionary.lower().endswith(".xml")
-    export = read_export(
+    return read_export(
         project=files.pop("dictionary") if is_project else None,
         dictionary=files.pop("dictionary", None),
         records=files.pop("records", None),  # popped, so that its bytes are freed before the evaluation
@@ -134,9 +138,27 @@ def _check(options: argparse.Namespace) -> dict[str, Any]:
         encoding=options.encoding,
         date_order=options.date_order,
     )
+
+
+def _guessed_setup(files: dict[str, File], options: argparse.Namespace) -> bytes:
+    from cra_agent.engine.guesses import guess_setup
+    from cra_agent.redcap.formats.setup import write_setup
+
+    return write_setup(guess_setup(_export(files, options).design)).encode()
+
+
+def _check(files: dict[str, File], options: argparse.Namespace) -> dict[str, Any]:
+    from cra_agent.engine.evaluate import evaluate
+    from cra_agent.engine.plan import Plan
+    from cra_agent.listing import finding_row, masked, unevaluated_row
+    from cra_agent.redcap.formats.rules import read_rules
+    from cra_agent.redcap.formats.setup import read_setup
+
+    export = _export(files, options)
+    setup = read_setup(files["setup"], export.design, options.encoding) if "setup" in files else None
     rules = read_rules(files["rules"], export.design, options.encoding) if "rules" in files else ()
     now = options.as_of or datetime.now()  # noqa: DTZ005 (REDCap's times are local and have no zone)
-    evaluation = evaluate(Plan(export.design, rules), export.rows, now=now)
+    evaluation = evaluate(Plan(export.design, rules, setup), export.rows, now=now)
     return {
         "study": export.counts,
         "findings": [finding_row(masked(failure, export.design), options.language) for failure in evaluation.failures],

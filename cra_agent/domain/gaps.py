@@ -42,16 +42,20 @@ def find_gaps(
         design.record_id.name, pl.col(EVENT, INSTRUMENT).fill_null(""), pl.col(INSTANCE).cast(pl.Int64).fill_null(0)
     )
     numbers = {place: number for number, place in enumerate(places.iter_rows())}
-    exported = set(rows.columns)
+    exported, subjects = set(rows.columns), {subject for subject, *_ in numbers}
 
     def gap(target: Target) -> Gap:
         keys = ((target.subject, target.event, form, target.instance) for form in (target.form, ""))
         number = next((numbers[key] for key in keys if key in numbers), None)
         if number is None:
-            return Gap.ROW_GONE
+            # A missed visit never had a row.
+            if target in evaluation.watched:
+                return Gap.UNDECIDED
+            return Gap.CHECK_GONE if target in evaluation.ownerless and target.subject in subjects else Gap.ROW_GONE
         if target not in evaluation.watched:
             return Gap.CHECK_GONE
-        field = design.by_name[target.field]
+        if (field := design.by_name.get(target.field)) is None:  # such as a form's status
+            return Gap.UNDECIDED
         if not exported.issuperset(_columns(field)):
             return Gap.NOT_EXPORTED
         blanks = (None, "0") if field.type == "checkbox" else (None,)

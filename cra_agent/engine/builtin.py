@@ -7,10 +7,13 @@ from core.text import Text
 from cra_agent.engine.calculations import Calculation, formula_of
 from cra_agent.engine.columns import Cells
 from cra_agent.engine.design import Field
-from cra_agent.engine.logic import Compiler
+from cra_agent.engine.due import Schedule
+from cra_agent.engine.logic import Compiler, Logic
+from cra_agent.engine.outcomes import Target
 from cra_agent.engine.ranges import describe_limits, limits_of, within_limits
 from cra_agent.engine.reasons import Reasons, explain, not_exported
 from cra_agent.engine.rowsets import RowSet, members, row_set
+from cra_agent.engine.sheet import Sheet
 from cra_agent.engine.table import Table
 from cra_agent.engine.verdicts import Check, Verdict
 from cra_agent.engine.visibility import Conditions, Visibility, embedding_hosts
@@ -29,27 +32,27 @@ _NO_CHOICES = Text("The data dictionary lists no choices for this field.")
 _MAYBE_UNSEEN = Text("The field is hidden on surveys or on forms, and the export does not say which was used.")
 
 
-def builtin_checks(compiler: Compiler) -> Iterator[Check]:
+def builtin_checks(compiler: Compiler, schedule: Schedule) -> Iterator[Check]:
     design = compiler.design
     hosts = embedding_hosts(design)
     yield Duplicate(design.record_id)
     for field in design.fields:
         columns = [compiler.names.columns[name] for name in compiler.names.columns_of[field.name].values()]
         if not all(column.optional for column in columns):
-            yield from _checks_of(field, compiler, Visibility(field, hosts))
+            yield from _checks_of(field, compiler, Visibility(field, hosts), schedule)
         elif field.type == "checkbox":
             applies = {"required": field.required, "hidden": field.branching, "choice": True}
             yield from (NoOptions(field, name) for name in applies if applies[name])
 
 
-def _checks_of(field: Field, compiler: Compiler, visibility: Visibility) -> Iterator[Check]:
+def _checks_of(field: Field, compiler: Compiler, visibility: Visibility, schedule: Schedule) -> Iterator[Check]:
     shown = Conditions(compiler, field.form, visibility.branching)
     tagged = visibility.tagged("@HIDDEN")
     if formula_of(field):
         yield Calculation(field, compiler, shown)
     elif tagged != "true" and field.type != "calc" and field is not compiler.design.record_id:
         if field.required:
-            yield Required(field, compiler, visibility)
+            yield Required(field, compiler, visibility, schedule)
         if visibility.branching:
             yield Hidden(field, compiler, visibility)
     if field.type in ("checkbox", "radio", "dropdown", "yesno", "truefalse"):
@@ -110,13 +113,17 @@ class _FieldCheck(Check):
 class Required(_FieldCheck):
     name = "required"
 
-    def __init__(self, field: Field, compiler: Compiler, visibility: Visibility) -> None:
+    def __init__(self, field: Field, compiler: Compiler, visibility: Visibility, schedule: Schedule) -> None:
         super().__init__(field, compiler)
+        self._schedule = schedule
         self._shown = Conditions(compiler, field.form, visibility.branching + _untagged(visibility, "@HIDDEN"))
         self._always_seen = Conditions(compiler, field.form, _untagged(visibility, "@HIDDEN-SURVEY", "@HIDDEN-FORM"))
         self.problems = self._shown.problems
 
-    def judge(self, table: Table) -> Verdict:
+    def logics(self) -> list[Logic]:
+        return self._shown.logics
+
+    def judge(self, table: Sheet) -> Verdict:
         form, cells = table.forms[self.field.form], self.cells(table)
         shown, hidden = self._shown.split(table)
         if cells.unavailable:
@@ -128,7 +135,8 @@ class Required(_FieldCheck):
             return Verdict(passed, cleared=cells.filled)
         seen, _ = self._always_seen.split(table)
         unknown = [*self._shown.explain(table, blank & ~shown), (_MAYBE_UNSEEN, blank & shown & ~seen)]
-        return Verdict(passed, blank & shown & seen, unknown, cleared=cells.filled)
+        verdict = Verdict(passed, blank & shown & seen, unknown, cleared=cells.filled)
+        return self._schedule.excuse(table, self.field, verdict)
 
     def message(self, recorded: Text) -> Text:
         return Text("%(field)s is required, and no answer is recorded.", field=self.field.name)
@@ -142,6 +150,9 @@ class Hidden(_FieldCheck):
         self._shown = Conditions(compiler, field.form, visibility.branching)
         self._untagged = Conditions(compiler, field.form, _untagged(visibility, "@HIDDEN"))
         self.problems = self._shown.problems + self._untagged.problems
+
+    def logics(self) -> list[Logic]:
+        return self._shown.logics
 
     def judge(self, table: Table) -> Verdict:
         form, cells = table.forms[self.field.form], self.cells(table)
@@ -218,6 +229,9 @@ class Range(_ValueCheck):
         self._logic = within_limits(field, format, compiler)
         self.problems = self._logic.problems[:1]
 
+    def logics(self) -> list[Logic]:
+        return [self._logic]
+
     def judge_answers(self, table: Table, rows: RowSet, cells: Cells) -> tuple[RowSet, RowSet, Reasons]:
         inside, outside = table.answers[self._logic.output]
         rows &= ~cells.unreadable
@@ -243,6 +257,9 @@ class NoOptions(Check):
 
 class Duplicate(Check):
     name = "duplicate"
+
+    def covers(self, target: Target) -> bool:
+        return target.field == self.field.name
 
     def judge(self, table: Table) -> Verdict:
         copies = table.places.copies

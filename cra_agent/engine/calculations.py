@@ -8,7 +8,7 @@ from core.text import Text
 from cra_agent.engine.columns import Cells
 from cra_agent.engine.design import Field
 from cra_agent.engine.formats import DATE, DAY, Kind, read_moment, read_number
-from cra_agent.engine.logic import Compiler, joined
+from cra_agent.engine.logic import Compiler, Logic, joined
 from cra_agent.engine.reasons import explain, not_exported
 from cra_agent.engine.syntax import is_empty
 from cra_agent.engine.table import Table
@@ -48,6 +48,9 @@ class Calculation(Check):
         self.problems = self._logic.problems[:1]
         read = [compiler.names.columns[source.column].field for source in self._logic.sources]
         self._discreet = any(each.identifier for each in (field, *read))
+
+    def logics(self) -> list[Logic]:
+        return [self._logic]
 
     def _agrees(self, reading: Reading) -> pl.Expr:
         field = self.field

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from core.text import Text
-from cra_agent.engine.builtin import Duplicate, Hidden
+from cra_agent.engine.builtin import BUILTIN_CHECKS, Hidden
 from cra_agent.engine.layout import Layout, with_main_rows
 from cra_agent.engine.misplaced import misplaced_values
 from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Outcome, Read, Target, Unevaluated
@@ -126,15 +126,28 @@ def _slices(subjects: pl.Series, size: int) -> list[list[int]]:
 class _Tally:
     def __init__(self, plan: Plan, watch: Iterable[Target]) -> None:
         self._checks = plan.checks
-        self._watch: dict[tuple[str, str], list[Target]] = defaultdict(list)
-        for target in watch:
-            self._watch[target.check, target.field].append(target)
-            self._watch[target.check, ""].append(target)
+        self._watch: dict[Check, list[Target]] = defaultdict(list)
+        self._ownerless: set[Target] = set()
+        self._assign(watch)
         self._failures: list[tuple[int, Failure]] = []
         self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
         self._misplaced: Counter[tuple[str, Text]] = Counter()
         self._counts: Counter[Outcome] = Counter()
         self._watched: dict[Target, Outcome] = {}
+
+    def _assign(self, watch: Iterable[Target]) -> None:
+        kinds: dict[Target, list[Target]] = defaultdict(list)
+        for target in watch:
+            kinds[target._replace(subject="")].append(target)
+        named: dict[tuple[str, str], list[Check]] = defaultdict(list)
+        for check in self._checks if kinds else ():
+            named[check.name, check.field.name if check.name in BUILTIN_CHECKS else ""].append(check)
+        for kind, targets in kinds.items():
+            candidates = named[kind.check, kind.field if kind.check in BUILTIN_CHECKS else ""]
+            if owner := next((check for check in candidates if check.covers(kind)), None):
+                self._watch[owner] += targets
+            else:
+                self._ownerless.update(targets)
 
     def add(self, table: Sheet, numbers: Sequence[int]) -> None:
         passed = failed = unknown = errors = 0
@@ -148,7 +161,7 @@ class _Tally:
                 unknown += self._note(check, reason, rows)
             for reason, rows in verdict.errors:
                 errors += self._note(check, reason, rows)
-            if self._watch:
+            if check in self._watch:
                 self._answer_watch(table, check, verdict)
         for name, why, rows in misplaced_values(table):
             self._misplaced[name, why] += rows.bit_count()
@@ -163,10 +176,7 @@ class _Tally:
         return count
 
     def _answer_watch(self, table: Sheet, check: Check, verdict: Verdict) -> None:
-        anywhere = check.answers_for_any_target
-        for target in self._watch.get((check.name, "" if anywhere else check.field.name), ()):
-            if target.form != check.field.form and check.field.form and not (anywhere or isinstance(check, Duplicate)):
-                continue
+        for target in self._watch[check]:
             row = check.row_of(table, target)
             if row is not None:
                 outcomes = [_outcome(verdict, 1 << each) for each in (row, *table.places.copies.get(row, ()))]
@@ -183,7 +193,9 @@ class _Tally:
                     listed[check.field.name, check.name, reason] += rows
         unevaluated = [Unevaluated(*key, rows) for key, rows in listed.items()]
         unevaluated += [Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()]
-        return Evaluation(list(failures.values()), unevaluated, self._counts, self._watched, statistics)
+        return Evaluation(
+            list(failures.values()), unevaluated, self._counts, self._watched, statistics, self._ownerless
+        )
 
 
 def _outcome(verdict: Verdict, row: RowSet) -> Outcome:

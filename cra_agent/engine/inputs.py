@@ -103,7 +103,16 @@ def _whole_if_it_is(number: float) -> float:
     return int(number) if number.is_integer() else number
 
 
-_Number = Annotated[float, pydantic.Field(allow_inf_nan=False, ge=-1e15, le=1e15), AfterValidator(_whole_if_it_is)]
+def _not_a_truth(given: Any) -> Any:
+    return str(given) if isinstance(given, bool) else given
+
+
+_Number = Annotated[
+    float,
+    BeforeValidator(_not_a_truth),
+    pydantic.Field(allow_inf_nan=False, ge=-1e15, le=1e15),
+    AfterValidator(_whole_if_it_is),
+]
 _NAME = Text("It must be one name.")
 _NAMES = Text("It must be a list of names.")
 _WORDS = Text("It must be text of at most 10,000 characters. In YAML, put it in quotes.")

@@ -56,6 +56,10 @@ PLACE = [
 ]
 
 
+def event_not_exported(name: str) -> Text:
+    return Text("The export has no rows for the event “%(name)s”. If it was left out, export all events.", name=name)
+
+
 def with_main_rows(rows: pl.DataFrame, record_id: str) -> pl.DataFrame:
     """REDCap exports no main row for a subject and event with only repeating forms, but its forms are still owed."""
     if not rows[INSTRUMENT].count():
@@ -132,9 +136,7 @@ class Layout:
         if not isinstance(event, str):
             return event
         if event != start.event and (exported := self.design.coverage.events) is not None and event not in exported:
-            return Text(
-                "The export has no rows for the event “%(name)s”. If it was left out, export all events.", name=event
-            )
+            return event_not_exported(event)
         instrument = route.form if (event, route.form) in self._repeats else ""
         which = route.instance.removesuffix("-instance")
         if (event, instrument) not in self._repeats:

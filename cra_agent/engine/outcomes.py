@@ -86,3 +86,4 @@ class Evaluation:
     # The outcome of each target that the caller asked about. One whose row, field or check is gone is left out.
     watched: dict[Target, Outcome] = field(default_factory=dict)
     statistics: dict[str, Any] = field(default_factory=dict)  # JSON, to hand to a later run on some of the subjects
+    ownerless: set[Target] = field(default_factory=set)  # watched, but the plan has no such check

@@ -78,6 +78,11 @@ class Places:
             self._stand_ins[place] = found | self._rows_at.get(place, {})
         return self._stand_ins[place]
 
+    @cached_property
+    def main_rows(self) -> RowSet:
+        """Those that are not an instance of a repeating form."""
+        return sum(rows for (_, instrument), rows in self.by_kind.items() if not instrument)
+
     def of_event(self, event: str) -> RowSet:
         return sum(rows for (name, _), rows in self.by_kind.items() if name == event)
 

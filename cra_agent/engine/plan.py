@@ -27,7 +27,7 @@ class Plan:
         self.design = design
         self.schedule = Schedule(design, setup)
         compiler = Compiler(design)
-        self.checks: list[Check] = list(builtin_checks(compiler)) if builtin else []
+        self.checks: list[Check] = list(builtin_checks(compiler, self.schedule)) if builtin else []
         self.checks += (check for rule in rules for check in checks_of(rule, compiler, self.schedule))
         self.schema = Schema(compiler.names, compiler.program)
 

@@ -18,7 +18,7 @@ Reasons = Sequence[tuple[Text | None, RowSet]]  # None for a reason that is coun
 
 BROKEN = Text("The logic could not be computed.")
 _WHICH_ROWS = Text("It is not known whether the form is used here. Supply the instrument designations or project XML.")
-_MAY_REPEAT = Text("The form is empty for every subject here, so it may be a repeating form. Supply the project XML.")
+MAY_REPEAT = Text("The form is empty for every subject here, so it may be a repeating form. Supply the project XML.")
 _NO_GROUP_NAME = Text(
     "The export does not give the unique name of the data access group. Use a raw export with groups."
 )
@@ -43,7 +43,7 @@ def unplaced(form: FormRows) -> Reasons:
     """The rows to which the form may or may not belong."""
     if form.possible == form.certain:
         return ()
-    return (_WHICH_ROWS, form.if_designated), (_MAY_REPEAT, form.unless_it_repeats)
+    return (_WHICH_ROWS, form.if_designated), (MAY_REPEAT, form.unless_it_repeats)
 
 
 def explain(table: Table, logic: Logic, rows: RowSet, *, list_blanks: bool = False) -> Reasons:

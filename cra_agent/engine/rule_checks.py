@@ -98,7 +98,11 @@ class RuleCheck(Check):
         if undecided := rows & ~(holds | fails):
             unknown += explain(table, self._require, undecided, list_blanks=True)
         unknown += [(reason, unsure & ~does_not) for reason, unsure in unplaced(form)]
-        return self._schedule.excuse(table, self.field, Verdict(rows & holds, rows & fails, unknown))
+        return self._schedule.excuse(table, self.field, Verdict(rows & holds, rows & fails, unknown), self.event(table))
+
+    def event(self, table: Table) -> str:
+        """The event that every row stands for, or "" where each stands for itself."""
+        return ""
 
     def logics(self) -> list[Logic]:
         return [self._require, *filter(None, [self._when])]
@@ -113,6 +117,9 @@ class SubjectRuleCheck(RuleCheck):
     def __init__(self, rule: Rule, compiler: Compiler, schedule: Schedule, event: str) -> None:
         super().__init__(rule, compiler, schedule)
         self._home = Place(event, "", 0)
+
+    def event(self, table: Table) -> str:
+        return "" if self._repeats(table) else self._home.event
 
     def _repeats(self, table: Table) -> bool:
         return table.places.layout.repeats(self._home.event, self.field.form)

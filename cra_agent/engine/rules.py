@@ -64,7 +64,7 @@ class Rule(BaseModel):
         given = {key: value for key, value in given.items() if key not in _ONLY_IF_SET or value not in EMPTY}
         if "template" not in given:
             return given
-        template = TEMPLATES.get(str(given["template"]).strip().lower())
+        template = TEMPLATES.get(given["template"].strip().lower()) if isinstance(given["template"], str) else None
         if template is None:
             reason = Text(
                 "The rule's “%(key)s” must be one of: %(allowed)s.", key="template", allowed=", ".join(TEMPLATES)

@@ -14,8 +14,9 @@ from cra_agent.engine.design import Design
 from cra_agent.engine.inputs import EMPTY, STRICT, Answer, Holds, Input, InputKind, Name, NameList, Words, mistake_in
 from cra_agent.engine.names import Names
 
-_CENTURY = 36_500
-_Days = Annotated[int, pydantic.Field(ge=0, le=_CENTURY)]
+MOST_DAYS = 36_500
+MOST_VISITS = 500
+_Days = Annotated[int, pydantic.Field(ge=0, le=MOST_DAYS)]
 
 
 class _Part(BaseModel):
@@ -35,7 +36,7 @@ class Visit(_Part):
     event: Name = ""
     label: Words = ""
     date: Name  # the field that says when it took place
-    day: Annotated[int, pydantic.Field(ge=-_CENTURY, le=_CENTURY)] | None = None  # None: it has no window
+    day: Annotated[int, pydantic.Field(ge=-MOST_DAYS, le=MOST_DAYS)] | None = None  # None: it has no window
     before: _Days = 0
     after: _Days = 0
     forms: NameList = ()  # empty: those designated to the event that do not repeat, or else the date's form
@@ -74,10 +75,15 @@ class Setup(_Part):
     anchor_events: NameList = ()  # where to read it, one for each arm; empty: anywhere
     anchor_day: Annotated[int, pydantic.Field(ge=0, le=1)] = 0  # with 1 there is no day 0: day -1 is the day before
     grace_days: _Days = 7
-    visits: Annotated[tuple[Visit, ...], pydantic.Field(max_length=500)] = ()
+    visits: Annotated[tuple[Visit, ...], pydantic.Field(max_length=MOST_VISITS)] = ()
+    visit_not_done: Answer | None = None  # on a visit's own form
     always_due: NameList = ()
     adverse_events: AdverseEvents = AdverseEvents()
     enrolment_target: Annotated[int, pydantic.Field(ge=1, le=10_000_000)] | None = None
+
+    @property
+    def anchor(self) -> str:
+        return self.anchor_date or self.enrolment_date
 
     def part(self, path: str) -> Any:
         """The value at a key of PARTS."""
@@ -107,6 +113,7 @@ PARTS = {
         _optional("anchor_events", InputKind.EVENTS, Text("Event at which that date is recorded")),
         _optional("anchor_day", InputKind.NUMBER, Text("Study day of that date (0 or 1)")),
         _optional("grace_days", InputKind.NUMBER, Text("Days allowed for data entry")),
+        _optional("visit_not_done", InputKind.ANSWER, Text("Answer that means a visit did not take place")),
         _optional("always_due", InputKind.FORMS, Text("Forms still due after screen failure or withdrawal")),
         _optional("adverse_events.term", InputKind.FIELD, Text("Adverse event term")),
         _date("adverse_events.onset", Text("Adverse event onset")),
@@ -178,9 +185,9 @@ def setup_mistakes(design: Design, setup: Setup) -> dict[str, Text]:
         if not any(reason for _, reason in own):
             own += _misplaced(visit, setup.visits[:number], names)
         found += [(f"visits.{number}.{key}", reason) for key, reason in own]
-    if any(visit.day is not None for visit in setup.visits) and not (setup.anchor_date or setup.enrolment_date):
+    if any(visit.day is not None for visit in setup.visits) and not setup.anchor:
         found.append(("anchor_date", Text("Visit days need a date to count from.")))
-    if anchor := design.by_name.get(setup.anchor_date or setup.enrolment_date):
+    if anchor := design.by_name.get(setup.anchor):
         events = (event for event in setup.anchor_events if event in names.events)
         found += [("anchor_events", _unused(design, event, anchor.form)) for event in events]
     mistakes = {path: reason for path, reason in found if reason}

@@ -1,6 +1,7 @@
 """A table as templates read it: any field as dates, numbers or answers, in its own row or across a subject's rows."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
@@ -175,7 +176,7 @@ class Sheet(Table):
         return Truth(yes, no, doubts, (self.origin(cell),))
 
     def is_one_of(self, cell: Cell, codes: Sequence[str]) -> Truth:
-        """With no codes, any valid answer is. Unknown for a blank, except that an unticked box is a "no"."""
+        """With no codes, any valid answer is. A blank is unknown, but not an unticked box on a started form."""
         own, filled = self.names.columns_of[cell.field], self.filled(cell)
         matching, coded, unreadable = self._states(cell.field)
         if codes and "" in own:
@@ -187,7 +188,8 @@ class Sheet(Table):
         matching, coded, unreadable = (self._reached(cell, rows) for rows in (matching, coded, unreadable))
         why_unreadable, _, why_coded, why_blank = about(cell.field)
         doubts = (*filled.doubts, (why_coded, coded), (why_unreadable, unreadable), (why_blank, filled.no))
-        answered = filled.yes if "" in own else filled.yes | filled.no
+        started = self._reached(cell, self.forms[self.names.fields[cell.field].form].started)
+        answered = filled.yes if "" in own else filled.yes | (filled.no & started)
         for _, rows in filled.doubts:
             answered &= ~rows
         valid = ~(coded | unreadable)
@@ -210,16 +212,23 @@ class Sheet(Table):
         origins = self._moved(truth.origins, self._first(as_column(telling, self.height)))
         return Truth(true, self.everything & ~(true | self.of_subjects(undecided)), doubts, origins)
 
-    def has_answered(self, answer: Answer) -> Truth:
-        """Whether any of the subject's rows holds the answer. A blank does not."""
+    def has_answered(self, answer: Answer, events: Sequence[str] = ()) -> Truth:
+        """Whether any of the subject's rows holds the answer. A blank does not, and a missing-data code may."""
 
         def compute() -> Truth:
             cell = Cell(answer.field)
-            filled = self.filled(cell)
-            given = filled & self.is_one_of(cell, answer.codes).unread() if answer.codes else filled
-            return self.anywhere(given, self.everything & ~filled.no)
+            given = filled = self.filled(cell)
+            if filled.doubts:  # not exported, and then the rows that held it may be absent too
+                return Truth(0, 0, filled.doubts, filled.origins)
+            if answer.codes:
+                given = filled & self.is_one_of(cell, answer.codes).unread()
+            elif coded := self._states(answer.field)[1]:
+                given = Truth(filled.yes & ~coded, filled.no, ((about(cell.field)[2], coded),), filled.origins)
+            found = self.anywhere(given, self.at(events) & ~filled.no)
+            looked_at = events[0] if len(events) == 1 else ""
+            return replace(found, origins=tuple(each._replace(event=looked_at) for each in found.origins))
 
-        return self.once(("answered", answer), compute)
+        return self.once(("answered", answer, *events), compute)
 
     def earliest(self, field: str, events: Sequence[str] = ()) -> Span:
         """The subject's earliest date in the field. It is not known if any of them cannot be read."""
@@ -260,9 +269,9 @@ class Sheet(Table):
             for row in found
         ]
 
-    def quote(self, read: Span | Truth, row: int) -> str:
+    def quote(self, read: Span | Truth | Origin, row: int) -> str:
         """What is recorded in the first cell that it came from, for a message. A choice is shown with its label."""
-        [(name, _, _, value)] = self.reads(read.origins[0], [row])
+        [(name, _, _, value)] = self.reads(read if isinstance(read, Origin) else read.origins[0], [row])
         field = self.names.fields[name]
         if field.identifier:
             return MASK

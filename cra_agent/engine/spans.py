@@ -15,6 +15,7 @@ from cra_agent.engine.formats import DAY
 from cra_agent.engine.rowsets import RowSet, truths
 
 Doubts = tuple[tuple[Text | None, RowSet], ...]  # the most telling first
+_TOO_COARSE = Text("The dates are not exact enough to tell.")
 
 
 class Origin(NamedTuple):
@@ -47,6 +48,16 @@ class Truth:
     def _open_doubts(self) -> Doubts:
         undecided = ~(self.yes | self.no)
         return tuple((reason, still) for reason, rows in self.doubts if (still := rows & undecided))
+
+    def reasons(self, rows: RowSet) -> Doubts:
+        """One reason for each of these rows on which it is unknown."""
+        rows &= ~(self.yes | self.no)
+        found = []
+        for reason, affected in (*self.doubts, (_TOO_COARSE, rows)):
+            if affected := affected & rows:
+                found.append((reason, affected))
+                rows ^= affected
+        return tuple(found)
 
     def unread(self) -> "Truth":
         """The same, but its cells are not listed among those that a finding read."""

@@ -51,7 +51,6 @@ class Check:
     problems: Sequence[Text] = ()  # what cannot be evaluated whatever the data
     mistakes: Mapping[str, Text] = {}  # by the key of the rule that holds it
     statistics: Sequence[Statistic] = ()
-    answers_for_any_target = False  # of its name, whichever the field
 
     def __init__(self, field: Field) -> None:
         self.field = field
@@ -62,6 +61,10 @@ class Check:
     def rows(self, table: Sheet) -> RowSet:
         """Those of which it is asked."""
         return table.forms[self.field.form].certain
+
+    def covers(self, target: Target) -> bool:
+        """Whether a finding that bears its name is its own to answer for."""
+        return target.field == self.field.name and self.field.form in (target.form, "")
 
     def logics(self) -> Sequence[Logic]:
         """What it reads beside its own field."""

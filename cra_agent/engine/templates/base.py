@@ -13,17 +13,19 @@ import polars as pl
 
 from core.text import Text
 from cra_agent.engine.design import Field
-from cra_agent.engine.due import Schedule
+from cra_agent.engine.due import SCHEDULE_PARTS, Schedule
 from cra_agent.engine.inputs import EMPTY, Input
 from cra_agent.engine.layout import Place
 from cra_agent.engine.logic import Compiler, Logic
 from cra_agent.engine.outcomes import RuleClass, Severity
-from cra_agent.engine.setup import PARTS
-from cra_agent.engine.sheet import Cell
+from cra_agent.engine.sheet import Cell, Sheet
+from cra_agent.engine.spans import Truth
+from cra_agent.engine.standing import ENROLMENT_PARTS, not_given
 from cra_agent.engine.syntax import Reference, is_empty
 from cra_agent.engine.templates.checks import Assess, RowCheck, SubjectCheck
 from cra_agent.engine.values import Mode
 from cra_agent.engine.verdicts import Check, Statistic
+from cra_agent.engine.visits import PlannedVisit
 
 if TYPE_CHECKING:
     from cra_agent.engine.rules import Rule
@@ -72,13 +74,45 @@ class Context:
     def need(self, part: str) -> Any:
         """A part of the set-up that the template cannot do without, by its key in PARTS."""
         if (value := self.optional(part)) in EMPTY:
-            raise NotSetUpError(Text("The study set-up does not give this yet: %(part)s.", part=PARTS[part].label))
+            raise NotSetUpError(not_given(part))
         return value
 
     def optional(self, part: str) -> Any:
-        if reason := self.schedule.mistake_in(part):
-            raise NotSetUpError(reason)
+        self.need_sound(part)
         return self.setup.part(part)
+
+    def need_sound(self, *parts: str) -> None:
+        """They may be empty, but must fit the dictionary. `schedule.standing` can be asked about those that do."""
+        if reason := self.schedule.mistake_in(*parts):
+            raise NotSetUpError(reason)
+
+    def need_enrolment(self) -> None:
+        self.need_sound(*ENROLMENT_PARTS)
+        if not self.setup.enrolled:
+            self.need("enrolment_date")
+
+    def need_visits(self) -> list[PlannedVisit]:
+        self.need_sound(*SCHEDULE_PARTS)
+        if not self.schedule.visits:
+            raise NotSetUpError(Text("The study set-up lists no visits yet."))
+        return self.schedule.visits
+
+    def first_events(self, form: str) -> list[str]:
+        """In each arm, the first event that is known to use the form."""
+        designations = self.design.designations or {}
+        arms = {event.name: str(event.arm) for event in self.design.events}
+        first: dict[str, str] = {}
+        for event in dict.fromkeys([*arms, *designations]):
+            if form in designations.get(event, ()):
+                first.setdefault(arms.get(event, event.rpartition("_arm_")[2]), event)
+        return list(first.values()) if self.design.coverage.events != () else []
+
+    def shown(self, field: Field) -> Callable[[Sheet], Truth]:
+        """Where the field's branching logic shows it."""
+        if is_empty(field.branching):
+            return lambda table: table.known(table.everything)
+        logic = self.compiler.condition(field.branching, field.form, Mode.REDCAP)
+        return lambda table: table.logic(logic)
 
     def cell(self, name: str, seen_from: Field, event: str = "") -> Cell:
         """The field as logic on the form of `seen_from` would read it."""

@@ -19,8 +19,6 @@ from cra_agent.engine.verdicts import Check, Statistic, Verdict
 if TYPE_CHECKING:
     from cra_agent.engine.rules import Rule
 
-_TOO_COARSE = Text("The dates are not exact enough to tell.")
-
 
 class Assessment(NamedTuple):
     """A row fails where `applies` is true and `holds` is false."""
@@ -28,20 +26,10 @@ class Assessment(NamedTuple):
     holds: Truth
     describe: Callable[[int], Text]  # says what a failed row recorded, and suggests no answer
     applies: Truth | None = None
+    undecided: RowSet = 0  # it does not apply only because of a blank: not counted, but an earlier finding stays
 
 
 Assess = Callable[[Sheet], Assessment]
-
-
-def reasons_for(truth: Truth, rows: RowSet) -> Reasons:
-    """One reason for each of the rows on which it is unknown."""
-    rows &= ~(truth.yes | truth.no)
-    reasons = []
-    for reason, affected in (*truth.doubts, (_TOO_COARSE, rows)):
-        if affected := affected & rows:
-            reasons.append((reason, affected))
-            rows ^= affected
-    return reasons
 
 
 class _RuleCheck(Check):
@@ -56,18 +44,19 @@ class _TemplateCheck(_RuleCheck):
         self._own_words, self._assess, self._when, self._schedule = rule.message, assess, when, schedule
 
     def _verdict(self, table: Sheet, rows: RowSet, when: Truth | None, unsure: Reasons = ()) -> Verdict:
-        holds, describe, applies = self._assess(table)
+        holds, describe, applies, undecided = self._assess(table)
         applies = applies or table.known(table.everything)
         applies = when & applies if when else applies
-        unknown = [*reasons_for(applies, rows), *reasons_for(holds, rows & applies.yes)]
+        unknown = [*applies.reasons(rows), *holds.reasons(rows & applies.yes)]
         unknown += [(reason, affected & ~applies.no) for reason, affected in unsure]
+        undecided &= rows & applies.no & ~(when.no if when else 0)
         rows &= applies.yes
 
         def with_own_words(row: int) -> Text:
             return Text("%(recorded)s %(words)s", recorded=describe(row), words=self._own_words)
 
         origins, message = holds.origins + applies.origins, with_own_words if self._own_words else describe
-        return Verdict(rows & holds.yes, rows & holds.no, unknown, origins=origins, describe=message)
+        return Verdict(rows & holds.yes, rows & holds.no, unknown, (), 0, undecided, origins, message)
 
 
 class RowCheck(_TemplateCheck):
@@ -99,9 +88,15 @@ class SubjectCheck(_TemplateCheck):
         super().__init__(rule, field, assess, when, schedule)
         self._home = home
 
+    def _stand_ins(self, table: Sheet) -> dict[str, int]:
+        found = table.places.stand_ins(self._home)
+        return found if self._home.event else table.once("any row", lambda: table.row_of_subject | found)
+
     def rows(self, table: Sheet) -> RowSet:
-        stand_ins = table.places.stand_ins(self._home)
-        return table.once(("stand-ins", self._home), lambda: row_set(list(stand_ins.values())))
+        return table.once(("stand-ins", self._home), lambda: row_set(list(self._stand_ins(table).values())))
+
+    def covers(self, target: Target) -> bool:
+        return super().covers(target) and (target.event, target.instance) == (self._home.event, 0)
 
     def judge(self, table: Sheet) -> Verdict:
         when = None
@@ -118,19 +113,19 @@ class SubjectCheck(_TemplateCheck):
         return self._home
 
     def row_of(self, table: Sheet, target: Target) -> int | None:
-        at_home = (target.event, target.instance) == (self._home.event, 0)
-        return table.places.stand_ins(self._home).get(target.subject) if at_home else None
+        return self._stand_ins(table).get(target.subject)
 
 
 class Unworkable(_RuleCheck):
     """Stands in for the checks of a rule that is mistaken, or that the set-up does not yet allow."""
 
-    answers_for_any_target = True
-
     def __init__(self, rule: "Rule", field: Field, reason: Text, mistaken_key: str = "") -> None:
         super().__init__(rule, field)
         self.problems = [reason]
         self.mistakes = {mistaken_key: reason} if mistaken_key else {}
+
+    def covers(self, target: Target) -> bool:
+        return True
 
     def rows(self, table: Sheet) -> RowSet:
         return table.once("one for each", lambda: row_set(list(table.row_of_subject.values())))

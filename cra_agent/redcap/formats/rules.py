@@ -1,9 +1,7 @@
 """Rules files: a YAML or JSON list, or the CSV of REDCap's Data Quality rules."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import yaml
 
@@ -15,13 +13,12 @@ from cra_agent.engine.design import Design
 from cra_agent.engine.rules import Rule, parse_rule
 from cra_agent.redcap.formats.files import MEGABYTE, File, Source
 from cra_agent.redcap.formats.kinds import is_xml
+from cra_agent.redcap.formats.nested import Yaml, read_json
 from cra_agent.redcap.formats.tables import is_workbook, read_grid
 
 MAX_RULES_BYTES = 5 * MEGABYTE
-_MAX_DEPTH = 8
 _DATA_QUALITY_COLUMNS = ("rule_name", "rule_logic")
-# The base loader leaves every value as text, so that `007` and `no` stay as typed.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_EXPECTED = Text("A rules file must be a YAML or JSON list of rules, or REDCap's Data Quality rules CSV.")
 
 _Entry = tuple[int | None, object]  # a rule's line, where known, and what was written for it
 
@@ -71,91 +68,14 @@ def _data_quality(source: Source, design: Design) -> Iterator[_Entry]:
 
 
 def _json(source: Source, text: str) -> Iterator[_Entry]:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in mapping:
-                raise source.refusal(_repeated(key))
-            mapping[key] = value
-        return mapping
-
-    try:
-        entries = json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=without_repeats)
-    except json.JSONDecodeError as error:
-        cause = Text("This is not valid JSON at column %(column)s: %(problem)s.", column=error.colno, problem=error.msg)
-        raise source.refusal(cause, error.lineno) from None
-    except RecursionError:
-        raise source.refusal(_not_a_list()) from None
+    entries = read_json(source, text, _EXPECTED)
     if not isinstance(entries, list):
-        raise source.refusal(_not_a_list())
+        raise source.refusal(_EXPECTED)
     return ((None, entry) for entry in entries)
 
 
 def _yaml(source: Source, text: str) -> Iterator[_Entry]:
-    root = _compose(source, text)
-    if root is None:
-        raise source.refusal(Text("The file is empty."))
-    if not isinstance(root, yaml.SequenceNode):
-        raise source.refusal(_not_a_list(), root.start_mark.line + 1)
-    earlier: dict[int, dict[str, object]] = {}
-    for node in root.value:
-        if isinstance(node, yaml.MappingNode):
-            earlier[id(node)] = _mapping(source, node, earlier)
-        yield node.start_mark.line + 1, earlier.get(id(node))
-
-
-def _compose(source: Source, text: str) -> yaml.Node | None:
-    """Nodes rather than values: they know their lines, and an alias stays one shared node however often it is used."""
-    try:
-        depth = 0
-        for event in yaml.parse(text, _LOADER):  # the composer recurses in C, where deep nesting would crash it
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_DEPTH:
-                raise source.refusal(_not_a_list())
-        root: yaml.Node | None = yaml.compose(text, _LOADER)
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        cause = Text(
-            "This is not valid YAML at column %(column)s: %(problem)s. Put logic and messages in double quotes.",
-            column=mark.column + 1 if mark else 1,
-            problem=error.problem or "",
-        )
-        raise source.refusal(cause, mark.line + 1 if mark else None) from None
-    except yaml.YAMLError:
-        raise source.refusal(Text("The file holds control characters, which YAML does not allow.")) from None
-    return root
-
-
-def _mapping(source: Source, node: yaml.Node, earlier: dict[int, Any]) -> dict[str, object]:
-    own: dict[str, object] = {}
-    inherited: dict[str, object] = {}
-    for key, value in node.value:
-        if not isinstance(key, yaml.ScalarNode):
-            raise source.refusal(_not_a_list(), key.start_mark.line + 1)
-        if key.value in own:
-            raise source.refusal(_repeated(key.value), key.start_mark.line + 1)
-        if key.value == "<<" and isinstance(earlier.get(id(value)), dict):
-            inherited = earlier[id(value)]
-        else:
-            own[key.value] = _value(source, value, earlier)
-    return inherited | own
-
-
-def _value(source: Source, node: yaml.Node, earlier: dict[int, Any]) -> object:
-    if isinstance(node, yaml.ScalarNode):
-        return "" if not node.style and node.value in ("~", "null") else node.value
-    if id(node) not in earlier:
-        earlier[id(node)] = []  # what a node that holds itself finds
-        is_mapping = isinstance(node, yaml.MappingNode)
-        earlier[id(node)] = (
-            _mapping(source, node, earlier) if is_mapping else [_value(source, each, earlier) for each in node.value]
-        )
-    return earlier[id(node)]
-
-
-def _not_a_list() -> Text:
-    return Text("A rules file must be a YAML or JSON list of rules, or REDCap's Data Quality rules CSV.")
-
-
-def _repeated(key: str) -> Text:
-    return Text("A rule has the key “%(key)s” twice.", key=key[:60])
+    document = Yaml(source, text, _EXPECTED)
+    if not isinstance(document.root, yaml.SequenceNode):
+        raise source.refusal(_EXPECTED, document.root.start_mark.line + 1)
+    return ((node.start_mark.line + 1, document.value(node)) for node in document.root.value)

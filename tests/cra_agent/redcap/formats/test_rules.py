@@ -40,7 +40,7 @@ NESTED_ALIASES = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for 
     ("name", "text", "words"),
     [
         ("r.yaml", RULE + RULE, "line 8: Two rules have the id “007”"),
-        ("r.yaml", RULE + "  field: arm\n", "line 8: A rule has the key “field” twice"),
+        ("r.yaml", RULE + "  field: arm\n", "line 8: The key “field” is given twice"),
         ("r.yaml", RULE.replace("info", "fatal"), "line 1: Rule 1: .*severity"),
         ("r.yaml", RULE.replace('"', ""), "line 6: This is not valid YAML"),
         ("r.yaml", RULE.replace('"[kg] > 1"', "[kg]"), "must be text"),

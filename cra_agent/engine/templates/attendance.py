@@ -1,0 +1,158 @@
+"""Departures from the visit schedule. Each rule covers every visit in the set-up, or those that it names."""
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+
+from core.text import Text
+from cra_agent.engine.inputs import Input, InputKind
+from cra_agent.engine.names import status_column
+from cra_agent.engine.outcomes import RuleClass, Severity
+from cra_agent.engine.reasons import MAY_REPEAT
+from cra_agent.engine.sheet import Sheet
+from cra_agent.engine.spans import Truth
+from cra_agent.engine.templates.base import Context, NotSetUpError, Template
+from cra_agent.engine.templates.checks import Assessment
+from cra_agent.engine.verdicts import Check
+from cra_agent.engine.visits import PlannedVisit
+
+_EVENTS = Input("events", InputKind.EVENTS, Text("Only at these events"), required=False)
+
+
+def _chosen(context: Context) -> list[PlannedVisit]:
+    events = context.inputs.get("events")
+    return [visit for visit in context.need_visits() if not events or visit.event in events]
+
+
+def _with_windows(visits: list[PlannedVisit]) -> list[tuple[PlannedVisit, tuple[int, int]]]:
+    if timed := [(visit, visit.window) for visit in visits if visit.window]:
+        return timed
+    raise NotSetUpError(Text("The study set-up gives no planned day for the visits that this rule covers."))
+
+
+def _window(context: Context, window: tuple[int, int], table: Sheet, row: int) -> Text:
+    first, last = (day + context.setup.anchor_day * (day >= 0) for day in window)
+    return Text(
+        "day %(first)s to day %(last)s, with %(anchor)s as day %(origin)s",
+        first=first,
+        last=last,
+        anchor=table.quote(context.schedule.standing(table).anchor, row),
+        origin=context.setup.anchor_day,
+    )
+
+
+def _visit_windows(context: Context) -> Iterator[Check]:
+    def assess(visit: PlannedVisit, window: tuple[int, int], table: Sheet) -> Assessment:
+        standing, attendance = context.schedule.standing(table), context.schedule.attendance(table, visit)
+        within = (attendance.date - standing.anchor).between(*window)
+
+        def describe(row: int) -> Text:
+            return Text(
+                "The visit “%(visit)s” is dated %(date)s, outside its window (%(window)s).",
+                visit=visit.name,
+                date=table.quote(attendance.date, row),
+                window=_window(context, window, table, row),
+            )
+
+        # A visit on the day of leaving is an early last visit, which has no window.
+        on_study = ~(standing.left & (attendance.date >= standing.left_on)) | within
+        applies = standing.enrolled & attendance.dated & ~attendance.called_off & on_study
+        blanked = attendance.dated.no & attendance.called_off.no
+        return Assessment(within, describe, applies.unread(), blanked | standing.unsettled)
+
+    for visit, window in _with_windows([visit for visit in _chosen(context) if not visit.is_anchor]):
+        yield context.on_subjects(visit.date, visit.event, partial(assess, visit, window))
+
+
+def _missed_visits(context: Context) -> Iterator[Check]:
+    def assess(visit: PlannedVisit, window: tuple[int, int], table: Sheet) -> Assessment:
+        standing, attendance = context.schedule.standing(table), context.schedule.attendance(table, visit)
+
+        def describe(row: int) -> Text:
+            if attendance.called_off.yes >> row & 1:
+                return Text("The visit “%(visit)s” is recorded as not done.", visit=visit.name)
+            return Text(
+                "Nothing is recorded for the visit “%(visit)s”, whose window (%(window)s) has passed.",
+                visit=visit.name,
+                window=_window(context, window, table, row),
+            )
+
+        owed = (attendance.overdue | attendance.called_off) & ~attendance.after_leaving
+        applies = standing.enrolled.unread() & (attendance.took_place | owed)
+        return Assessment(attendance.took_place, describe, applies, standing.unsettled)
+
+    for visit, window in _with_windows(_chosen(context)):
+        yield context.on_subjects(visit.date, visit.event, partial(assess, visit, window))
+
+
+def _asks_anything(context: Context, form: str) -> Callable[[Sheet], Truth] | None:
+    """None for a form with nothing to enter. Branching logic can hide the whole of one."""
+    fields = [each for each in context.design.fields[1:] if each.form == form]
+    entered = [each for each in fields if each.type not in ("calc", "descriptive")]
+    if not entered:
+        return None
+    if not all(each.branching for each in entered):
+        return lambda table: table.known(table.everything)
+    shown = [context.shown(each) for each in {each.branching: each for each in entered}.values()]
+    return lambda table: reduce(operator.or_, (each(table) for each in shown))
+
+
+def _missing_forms(context: Context) -> Iterator[Check]:
+    def assess(visit: PlannedVisit, form: str, asks: Callable[[Sheet], Truth], table: Sheet) -> Assessment:
+        standing, attendance = context.schedule.standing(table), context.schedule.attendance(table, visit)
+        started = attendance.started(form)
+        if not visit.lists_its_forms and (unsure := table.forms[form].unless_it_repeats & attendance.rows):
+            unsure = table.of_subjects(unsure)
+            started = Truth(started.yes, started.no & ~unsure, (*started.doubts, (MAY_REPEAT, unsure)))
+        message = Text(
+            "The visit “%(visit)s” has taken place, and nothing is recorded on its form “%(form)s”.",
+            visit=visit.name,
+            form=context.design.form_labels.get(form, form),
+        )
+        shown = table.anywhere(asks(table), attendance.rows & table.places.main_rows)
+        owed = attendance.entry_overdue & ~attendance.after_leaving & shown
+        applies = standing.enrolled & attendance.took_place & (started | owed)
+        blanked = attendance.took_place.no & attendance.called_off.no & attendance.after_leaving.no
+        return Assessment(started, lambda _: message, applies.unread(), blanked | standing.unsettled)
+
+    chosen = context.inputs.get("forms")
+    owed = [(visit, form) for visit in _chosen(context) for form in visit.forms if not chosen or form in chosen]
+    checks = [
+        context.on_subjects(context.names.field(status_column(form)), visit.event, partial(assess, visit, form, asks))
+        for visit, form in owed
+        if (asks := _asks_anything(context, form))
+    ]
+    if not checks:
+        raise NotSetUpError(Text("No visit in the study set-up owes the forms that this rule covers."))
+    yield from checks
+
+
+TEMPLATES = (
+    Template(
+        "visit_window",
+        Text("Visit outside its window"),
+        Text("An enrolled subject's visit is dated within its window. Both ends count."),
+        RuleClass.PROTOCOL_DEVIATION,
+        Severity.WARNING,
+        _visit_windows,
+        inputs=(_EVENTS,),
+    ),
+    Template(
+        "missed_visit",
+        Text("Missed visit"),
+        Text("Something is recorded for a visit once its window and the days allowed for data entry have passed."),
+        RuleClass.PROTOCOL_DEVIATION,
+        Severity.WARNING,
+        _missed_visits,
+        inputs=(_EVENTS,),
+    ),
+    Template(
+        "missing_form",
+        Text("Missing form"),
+        Text("Each form of a visit that took place is started within the days allowed for data entry."),
+        RuleClass.PROTOCOL_DEVIATION,
+        Severity.WARNING,
+        _missing_forms,
+        inputs=(Input("forms", InputKind.FORMS, Text("Only these forms"), required=False), _EVENTS),
+    ),
+)
