@@ -11,10 +11,13 @@ from django.core.management import call_command
 
 
 @contextmanager
-def empty_home() -> Iterator[None]:
+def empty_home(database_url: str = "") -> Iterator[None]:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(
-            TRIALWRIGHT_HOME=home, DATABASE_URL="", REDIS_URL="", DJANGO_SETTINGS_MODULE="core.project.settings"
+            TRIALWRIGHT_HOME=home,
+            DATABASE_URL=database_url,
+            REDIS_URL="",
+            DJANGO_SETTINGS_MODULE="core.project.settings",
         )
         django.setup()
         call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,6 +1,5 @@
 """Reads a study's REDCap project, outside any transaction, and then stores all that it read or nothing."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -25,9 +24,9 @@ from cra_agent.engine.rows import INSTRUMENT, SITE
 from cra_agent.models import Connection, Source
 from cra_agent.redcap.address import check_host, host_of
 from cra_agent.redcap.client import Client
-from cra_agent.redcap.errors import PullError
+from cra_agent.redcap.errors import PullError, not_sent
 from cra_agent.redcap.project import Project, read_project
-from cra_agent.redcap.records import BATCH, RecordReader
+from cra_agent.redcap.records import RecordReader
 from cra_agent.redesign import compare_designs
 from cra_agent.selectors.connection import connection_of, redcap_limits
 from cra_agent.selectors.data import source_of, stored_rows, stored_subjects
@@ -38,6 +37,9 @@ FULL_PASS_EVERY = timedelta(hours=22)  # so that a daily schedule meets one each
 OVERLAP = timedelta(hours=2)  # for the hour that repeats in autumn, and a server whose clock is wrong
 OVERLAP_IN_UNKNOWN_ZONE = timedelta(hours=24)
 ATTEMPTS = 2
+_EMPTIED = Text(
+    "REDCap lists no subjects at all. If they were erased on purpose, choose “Sync now” on the Connection tab."
+)
 
 Progress = Callable[[int, int], None]
 
@@ -54,7 +56,8 @@ def pull(
 ) -> Pulled:
     """Brings the design and all records up to date, or only these subjects. `progress` gets (subjects read, of).
 
-    Even when subjects are named, the whole study is pulled if it never was, or if REDCap now sends other columns.
+    Even when subjects are named, the whole study is pulled if a full pass was asked for or never made, if REDCap now
+    sends other columns, or if one of them seems to be gone.
     """
     try:
         for _ in range(ATTEMPTS):
@@ -69,34 +72,34 @@ def pull(
         raise PullError(error.reason) from None
 
 
-def client_for(url: str, token: str, *, timeout: float) -> "closing[Client]":
+def client_for(url: str, token: str) -> "closing[Client]":
     """The one way to a REDCap server: only to an allowed host, and at that host's pace."""
     limits = redcap_limits()
     check_host(url, limits.allowed_hosts)
     wait_turn = partial(pacing.wait_turn, host_of(url), limits.requests_per_minute)
-    return closing(Client(url, token, timeout=timeout, wait_turn=wait_turn))
+    return closing(Client(url, token, timeout=settings.REDCAP_TIMEOUT, wait_turn=wait_turn))
 
 
 def _read(study: Study, subjects: Collection[str] | None, full: bool, progress: Progress | None) -> Pull:
     connection, source = connection_of(study), source_of(study)
     if connection is None:
         raise PullError(NOT_CONNECTED)
-    with client_for(connection.url, decrypt(connection.encrypted_token), timeout=settings.REDCAP_TIMEOUT) as client:
+    with client_for(connection.url, decrypt(connection.encrypted_token)) as client:
         reading = partial(_Reading, study, connection, source, client, progress)
         if source is None or connection.needs_full_pass:
             full = True
         elif subjects is not None and not full:
             some_subjects = reading(source.design, None)
             some_subjects.fetch(sorted(filter(_may_be_an_id, set(subjects))))
-            if not some_subjects.has_other_columns():
+            full = some_subjects.has_other_columns
+            if not full and not some_subjects.has_lost_subjects:
                 return some_subjects.result(is_full=False)
-            full = True
         project = read_project(client)
         check_project(connection, project.identity)
         if not full and source and (since := _changed_since(connection, source, project)):
             changes = reading(project.design, project)
             changes.fetch_project(since)
-            if not changes.has_other_columns():
+            if not changes.has_other_columns:
                 return changes.result(is_full=False)
         everything = reading(project.design, project)
         everything.fetch_project(None)
@@ -142,19 +145,19 @@ class _Reading:
     def fetch_project(self, since: datetime | None) -> None:
         """A date range cannot show what was deleted or renamed, so the list of all ids is read each time."""
         listed, stored = self._reader.subjects(), stored_subjects(self._study)
+        if stored and not listed and not self._connection.needs_full_pass:
+            raise PullError(_EMPTIED)
         wanted = listed
         if since and listed:
             changed = set(self._reader.subjects(changed_since=since))
             # One subject is always read, to see which columns the token is given today.
             wanted = [subject for subject in listed if subject in changed or subject not in stored] or listed[:1]
-        if stored and not listed and not self._connection.needs_full_pass:
-            raise _emptied()
-        self.fetch(wanted, are_listed=True)
-        gone = sorted(stored.difference(listed))
-        for start in range(0, len(gone), BATCH):
-            self._compare(gone[start : start + BATCH], [])
+        if absent := self.fetch(wanted):
+            self._confirm_deleted(absent)
+        self.fetch(sorted(stored.difference(listed)))  # a subject is gone only if it is neither listed nor sent
 
-    def fetch(self, subjects: Sequence[str], *, are_listed: bool = False) -> None:
+    def fetch(self, subjects: Sequence[str]) -> set[str]:
+        """Answers with those that did not come."""
         absent, done = set(), 0
         for asked, rows in self._reader.batches(subjects):
             absent |= set(asked) - {row.key.subject for row in rows}
@@ -162,11 +165,13 @@ class _Reading:
             done += len(asked)
             if self._progress:
                 self._progress(done, len(subjects))
-        if not are_listed:  # an id that neither REDCap nor the study has is nobody's
-            absent &= {key.subject for key in self._gone}
-        if absent:
-            self._confirm_deleted(absent)
+        return absent
 
+    @property
+    def has_lost_subjects(self) -> bool:
+        return bool(self._gone)
+
+    @property
     def has_other_columns(self) -> bool:
         steady, received = self._reader.steady, list(self._reader.received)
         return bool(received) and steady(received) != steady(self._connection.received_columns)
@@ -193,7 +198,9 @@ class _Reading:
             records=NewRecords(columns, self._difference, self._ids, departures),
             received_columns=received,
             subjects_gained=len({key.subject for key in self._arrived}) - len(departures),
-            notes=[*self._project.notes, *reader.notes(received)] if self._project else [],
+            notes=[*self._project.notes, *reader.notes(received, has_sites=bool(self._project.sites))]
+            if self._project
+            else [],
         )
 
     def _compare(self, subjects: Sequence[str], rows: list[mirror.StoredRow]) -> None:
@@ -211,17 +218,6 @@ class _Reading:
         """A subject that did not come was deleted a moment ago only if REDCap no longer lists it either."""
         listed = self._reader.subjects()
         if not listed:
-            raise _emptied()
-        missing = absent.intersection(listed)
-        if missing and all(re.fullmatch("[0-9a-f]{32}", subject) for subject in missing):
-            raise PullError(Text("REDCap hides the record ids from this token. Give its user the Full Data Set right."))
-        if missing:
-            raise PullError(Text("Subjects that REDCap lists but did not send: %(count)s.", count=len(missing)))
-
-
-def _emptied() -> PullError:
-    return PullError(
-        Text(
-            "REDCap lists no subjects at all. If they were erased on purpose, choose “Sync now” on the Connection tab."
-        )
-    )
+            raise PullError(_EMPTIED)
+        if missing := absent.intersection(listed):
+            raise not_sent(missing)

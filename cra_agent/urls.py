@@ -4,15 +4,17 @@ from core.api.members import workspace_routes
 from core.models import Study
 from core.views.workspaces import WorkspacePages
 from cra_agent.api import access as access_api
+from cra_agent.api import connection as connection_api
 from cra_agent.api import data as data_api
 from cra_agent.api import findings as findings_api
+from cra_agent.api import history as history_api
 from cra_agent.api import rules as rules_api
 from cra_agent.api import runs as runs_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.forms import StudyForm
 from cra_agent.selectors.audit import audit_trail
-from cra_agent.views import access, data, finding, findings, rules, studies
+from cra_agent.views import access, connection, data, finding, findings, history, rules, studies
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 
@@ -30,6 +32,11 @@ pages = [
     path("<int:pk>/unevaluated/", findings.unevaluated, name="unevaluated"),
     path("<int:pk>/variables/", data.variables, name="variables"),
     path("<int:pk>/data/", data.upload, name="upload"),
+    path("<int:pk>/history/", history.values, name="history"),
+    path("<int:pk>/changes/", history.changes, name="changes"),
+    path("<int:pk>/connection/", connection.connection, name="connection"),
+    path("<int:pk>/connection/sync/", connection.sync, name="sync"),
+    path("<int:pk>/connection/disconnect/", connection.disconnect, name="disconnect"),
     path("<int:pk>/rules/", rules.rules, name="rules"),
     path("<int:pk>/rules/<int:version_id>/approve/", rules.approve, name="approve-rule"),
     path("<int:pk>/rules/<int:version_id>/retire/", rules.retire, name="retire-rule"),
@@ -39,10 +46,16 @@ pages = [
     *DocumentPages(Study, "cra_agent/frame.html").urls,
     *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm, audit_trail).urls,
 ]
+limits_page = path("settings/redcap/", connection.limits, name="redcap-limits")
 
 _study_api = [
     path("", studies_api.OneStudy.as_view()),
     path("imports/", data_api.Imports.as_view()),
+    path("connection/", connection_api.OneConnection.as_view()),
+    path("connection/test/", connection_api.Probe.as_view()),
+    path("connection/sync/", connection_api.Sync.as_view()),
+    path("history/", history_api.History.as_view()),
+    path("changes/", history_api.Changes.as_view()),
     path("variables/", data_api.Variables.as_view()),
     path("blinding/", access_api.Blinding.as_view()),
     path("members/<int:member_id>/limits/", access_api.Limits.as_view()),
@@ -62,6 +75,7 @@ _study_api = [
 api: list[URLPattern | URLResolver] = [
     path("studies/", studies_api.Studies.as_view()),
     path("studies/<int:pk>/", include(_study_api)),
+    path("settings/redcap/", connection_api.Limits.as_view()),
     *document_routes("studies", Study),
     *workspace_routes("studies", Study, audit_trail),
 ]

@@ -116,6 +116,7 @@ class Project:
         ]
         self.repeats, self.missing_codes = list(design.repeats), [*design.missing_codes, *self.missing_codes]
         unused = [] if design.events else [EVENT]
+        unused += [] if export.rows[SITE].count() else [SITE]
         unused += [] if design.repeats else [INSTRUMENT, INSTANCE]
         return export.rows.drop(unused).iter_rows(named=True)
 

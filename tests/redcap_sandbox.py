@@ -220,13 +220,17 @@ class Sandbox:
     def _columns(self, form):
         project, fields, forms = self.project, form.listed("fields"), form.listed("forms")
         form_of = project.form_of_columns()
-        if unknown := set(fields) - {field["field_name"] for field in project.metadata} - set(project.columns):
+        known = {field["field_name"] for field in project.metadata} | {f"{name}_complete" for name in project.forms}
+        if unknown := set(fields) - known:
             raise RefusalError(f"The following values in the parameter \"fields\" are not valid: '{min(unknown)}'")
         stripped = {field["field_name"] for field in project.metadata[1:] if self._is_stripped(field)}
+        survey_columns = {"redcap_survey_identifier", *(f"{name}_timestamp" for name in project.forms)}
 
         def is_sent(column):
-            if column == SITE and not (project.sites and form.get("exportDataAccessGroups", "").lower() == "true"):
+            if column == SITE and form.get("exportDataAccessGroups", "").lower() != "true":
                 return False
+            if column in survey_columns:
+                return form.get("exportSurveyFields", "").lower() == "true"
             if column in (EVENT, INSTRUMENT, INSTANCE, SITE):
                 return is_sent(project.record_id)
             is_asked = not (fields or forms) or project.field_of(column) in fields or form_of[column] in forms

@@ -16,6 +16,7 @@ urlpatterns = [
     path("settings/model/", include("llm.urls")),
     path("library/", include((llm.knowledge.urls.pages, "library"))),
     protocol_agent.document_urls.hospital_page,
+    cra_agent.urls.limits_page,
     path("admin/", site.urls),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),

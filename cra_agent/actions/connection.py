@@ -14,9 +14,9 @@ from core.secrets import encrypt
 from core.text import Text
 from cra_agent.actions.data import NewDesign, NewRecords, write_revision
 from cra_agent.models import Connection, DataChange, RedcapLimits, Source
-from cra_agent.redcap.address import api_token, api_url, check_host, parse_hosts
+from cra_agent.redcap.address import check_host, parse_hosts
 from cra_agent.redcap.project import Identity, Project
-from cra_agent.selectors.connection import connection_of, redcap_limits
+from cra_agent.selectors.connection import connection_of, credentials, redcap_limits
 from cra_agent.selectors.data import source_of
 
 NOT_CONNECTED = Text("This study is not connected to REDCap.")
@@ -42,12 +42,12 @@ class Pull:
 def connect(
     study: Study, *, by: Actor, url: str, token: str, server_time_zone: str = "", identity: Identity | None = None
 ) -> Change[Connection]:
-    """Calls no server. With no `token` the stored one is kept, but never for another address."""
-    url, connection = api_url(url), connection_of(study) or Connection(study=study)
-    check_host(url, redcap_limits().allowed_hosts)
+    """Calls no server. `identity` is what the server answered, if the caller asked it."""
+    connection = connection_of(study) or Connection(study=study)
     before = _described(connection) if connection.pk else None
-    if token or url != connection.url:
-        connection.encrypted_token = encrypt(api_token(token))
+    url, secret = credentials(study, url, token)
+    check_host(url, redcap_limits().allowed_hosts)
+    connection.encrypted_token = encrypt(secret)
     if identity:
         check_project(connection, identity)
         vars(connection).update(asdict(identity))
@@ -111,8 +111,8 @@ def store_pull(study: Study, *, by: Actor, pull: Pull) -> Change[bool]:
         }
     connection.received_columns = pull.received_columns
     if pull.project:
-        source.data_at, source.files, source.losses = pull.started_at, {}, []
-        source.notes = [note.to_json() for note in pull.notes]
+        source.data_at, source.files, source.losses, source.notes = pull.started_at, {}, [], []
+        connection.notes = [note.to_json() for note in pull.notes]
         vars(connection).update(asdict(pull.project.identity))
         connection.event_ids, connection.sites = pull.project.event_ids, pull.project.sites
         connection.stored_problem = connection.failed_at = None

@@ -96,10 +96,7 @@ def write_revision(
 ) -> dict[str, int]:
     """Call inside an action, which then saves the source. Answers with the counts for its audit entry."""
     source.revision += 1
-    stored_design = design.design.model_dump(mode="json", exclude_defaults=True)
-    source.design_revision += stored_design != source.stored_design
-    source.stored_design = stored_design
-    vars(source).pop("design", None)
+    source.design, source.stored_design = design.design, design.design.model_dump(mode="json", exclude_defaults=True)
     change = DataChange.objects.create(
         study_id=source.study_id,
         revision=source.revision,

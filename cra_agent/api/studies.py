@@ -20,11 +20,16 @@ from cra_agent.selectors.findings import health_of
 from cra_agent.selectors.sight import sight_of
 
 
+def known_time_zone(name: str) -> None:
+    if name not in dict(time_zones()):
+        raise serializers.ValidationError(_("Give an IANA time zone, such as Asia/Shanghai."))
+
+
 class StudySerializer(serializers.Serializer[Study]):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=300)
     language = serializers.ChoiceField(list(LANGUAGES), required=False)
-    time_zone = serializers.CharField(required=False)
+    time_zone = serializers.CharField(required=False, validators=[known_time_zone])
     is_demo = serializers.BooleanField(read_only=True)
     health = serializers.SerializerMethodField(help_text="0 to 100, or null before any check.")
     trigger_url = serializers.URLField(read_only=True, allow_null=True, help_text="Null for uploaded data.")
@@ -33,11 +38,6 @@ class StudySerializer(serializers.Serializer[Study]):
 
     def get_health(self, study: Study) -> int | None:
         return health_of(study, sight_of(study, self.context["request"].user))
-
-    def validate_time_zone(self, name: str) -> str:
-        if name not in dict(time_zones()):
-            raise serializers.ValidationError(_("Give an IANA time zone, such as Asia/Shanghai."))
-        return name
 
 
 class StudyView(WorkspaceApiView[Study]):

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ("event_ids", models.JSONField(default=dict)),
                 ("sites", models.JSONField(default=dict)),
                 ("received_columns", models.JSONField(default=list)),
+                ("notes", models.JSONField(default=list)),
                 ("needs_full_pass", models.BooleanField(default=True)),
                 ("full_pass_at", models.DateTimeField(null=True)),
                 ("stored_problem", models.JSONField(null=True)),
@@ -256,7 +257,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("revision", models.PositiveIntegerField(default=0)),
-                ("design_revision", models.PositiveIntegerField(default=0)),
                 ("stored_design", models.JSONField()),
                 ("columns", models.JSONField(default=list)),
                 ("counts", models.JSONField(default=dict)),

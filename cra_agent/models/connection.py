@@ -21,6 +21,7 @@ class Connection(models.Model):
     sites = models.JSONField(default=dict)  # unique name to label
 
     received_columns = models.JSONField(default=list)  # a reply with others means a new dictionary or other rights
+    notes = models.JSONField(default=list)  # such as the variables that REDCap did not send
     needs_full_pass = models.BooleanField(default=True)
     full_pass_at = models.DateTimeField(null=True)
     stored_problem = models.JSONField(null=True)  # why the last pull failed, if it did

@@ -11,7 +11,6 @@ class Source(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="source")
     revision = models.PositiveIntegerField(default=0)  # rises with each upload, and each pull that changes anything
-    design_revision = models.PositiveIntegerField(default=0)  # rises only when the design changes
     stored_design = models.JSONField()
     columns = models.JSONField(default=list)  # those exported: a stored row leaves out its blank cells
     counts = models.JSONField(default=dict)  # fields, forms, subjects, rows

@@ -48,10 +48,13 @@ def parse_hosts(typed: str) -> list[str]:
     return list(dict.fromkeys(hosts))
 
 
-def check_host(url: str, allowed: Sequence[str]) -> None:
+def is_allowed(host: str, allowed: Sequence[str]) -> bool:
     """An empty list allows any host, since hospitals run REDCap on private networks."""
-    host = host_of(url)
-    if allowed and not any(host.endswith(entry[1:]) if entry[0] == "*" else host == entry for entry in allowed):
+    return not allowed or any(host.endswith(entry[1:]) if entry[0] == "*" else host == entry for entry in allowed)
+
+
+def check_host(url: str, allowed: Sequence[str]) -> None:
+    if not is_allowed(host := host_of(url), allowed):
         reason = Text("%(host)s is not among the REDCap hosts that the administrator allows.", host=host)
         raise InputError(reason, field="redcap_url")
 

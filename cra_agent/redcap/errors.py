@@ -1,5 +1,7 @@
 """Why a call to REDCap failed. REDCap's own words can quote a participant's data, so they are never passed on."""
 
+import re
+from collections.abc import Collection
 from enum import Enum, auto
 
 from core.errors import RefusedError
@@ -25,6 +27,12 @@ class PullError(RefusedError):
 
 def unexpected_reply() -> PullError:
     return PullError(Text("REDCap's reply was cut short or is not what was asked for."), Trouble.PASSING)
+
+
+def not_sent(subjects: Collection[str]) -> PullError:
+    if all(re.fullmatch("[0-9a-f]{32}", subject) for subject in subjects):
+        return PullError(Text("REDCap hides the record ids from this token. Give its user the Full Data Set right."))
+    return PullError(Text("Subjects that REDCap lists but did not send: %(count)s.", count=len(subjects)))
 
 
 def failure_of(status: int, body: bytes) -> PullError:

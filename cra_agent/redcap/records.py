@@ -8,7 +8,7 @@ from datetime import datetime
 from core.text import Text
 from cra_agent.domain import mirror
 from cra_agent.engine.design import Design
-from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, PLACE_COLUMNS
+from cra_agent.engine.rows import EVENT, INSTANCE, INSTRUMENT, PLACE_COLUMNS, SITE
 from cra_agent.redcap.client import Client, Entry
 from cra_agent.redcap.errors import PullError, Trouble, unexpected_reply
 from cra_agent.redcap.formats.columns import SURVEY_IDENTIFIER, export_columns, is_unlisted_option
@@ -17,6 +17,8 @@ from cra_agent.redcap.project import text_of
 
 BATCH = 100  # subjects, far below the 1,000 form variables after which PHP drops the rest
 MAX_TIME_OUTS = 3
+# As in a downloaded file, so that logic reads both alike: surveys have their times, and an unopened form's status is 0.
+_EXPORT = {"type": "flat", "rawOrLabel": "raw", "exportDataAccessGroups": "true", "exportSurveyFields": "true"}
 
 
 class RecordReader:
@@ -38,10 +40,7 @@ class RecordReader:
         start, size, time_outs = 0, BATCH, 0
         while asked := subjects[start : start + size]:
             try:
-                # Unopened forms keep their status of 0, as in a downloaded file, so that logic reads both alike.
-                entries = self._client.entries(
-                    "record", type="flat", rawOrLabel="raw", exportDataAccessGroups="true", records=asked
-                )
+                entries = self._client.entries("record", **_EXPORT, records=asked)
             except PullError as error:
                 time_outs += error.trouble is Trouble.SLOW
                 too_heavy = error.trouble in (Trouble.SLOW, Trouble.TOO_MUCH)
@@ -64,7 +63,12 @@ class RecordReader:
     def unlisted(self, columns: Sequence[str]) -> list[str]:
         return sorted(name for name in columns if name not in self._possible and self.is_value(name))
 
-    def notes(self, columns: Sequence[str]) -> Iterator[Text]:
+    def notes(self, columns: Sequence[str], *, has_sites: bool) -> Iterator[Text]:
+        if columns and has_sites and SITE not in columns:
+            yield Text(
+                "REDCap sends no sites with the records. The token's user is probably in one Data Access Group, and "
+                "sees only its subjects."
+            )
         if columns and (names := self._withheld(columns)):
             yield Text(
                 "Variables that REDCap did not send, and that are therefore not checked: %(count)s (%(names)s). Give "
