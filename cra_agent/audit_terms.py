@@ -55,6 +55,8 @@ KEYS = {
     "findings_not_rechecked": Text("Ids of the findings not rechecked"),
     "findings_withdrawn": Text("Ids of the findings withdrawn"),
     "error": Text("Error"),
+    "enabled": Text("Run on a schedule"),
+    "cron": Text("When, as a cron expression"),
     "redcap_url": Text("API address"),
     "server_time_zone": Text("Time zone of the REDCap server"),
     "token_replaced": Text("New token"),

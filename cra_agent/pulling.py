@@ -90,7 +90,7 @@ def _read(study: Study, subjects: Collection[str] | None, full: bool, progress: 
             full = True
         elif subjects is not None and not full:
             some_subjects = reading(source.design, None)
-            some_subjects.fetch(sorted(filter(_may_be_an_id, set(subjects))))
+            some_subjects.fetch(sorted(filter(mirror.may_be_an_id, set(subjects))))
             full = some_subjects.has_other_columns
             if not full and not some_subjects.has_lost_subjects:
                 return some_subjects.result(is_full=False)
@@ -104,10 +104,6 @@ def _read(study: Study, subjects: Collection[str] | None, full: bool, progress: 
         everything = reading(project.design, project)
         everything.fetch_project(None)
         return everything.result(is_full=True)
-
-
-def _may_be_an_id(subject: str) -> bool:
-    return 0 < len(subject) <= mirror.MAX_NAME_LENGTH and subject.isprintable()
 
 
 def _changed_since(connection: Connection, source: Source, project: Project) -> datetime | None:

@@ -1,42 +1,124 @@
-"""One run: load the stored data, evaluate it, apply the result."""
+"""One run: pull from REDCap, evaluate the stored data, apply the result."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from time import sleep
+from typing import Any
 from zoneinfo import ZoneInfo
 
+import polars as pl
 from django.utils import timezone
 
 from core import jobs
 from core.audit import SYSTEM
-from cra_agent.actions.runs import announce, apply_run
+from core.errors import RefusedError
+from core.models import Study
+from cra_agent.actions.runs import Result, announce, apply_run, begin_run, fail_run
 from cra_agent.domain.gaps import find_gaps
+from cra_agent.domain.runs import Cause, earliest_start
+from cra_agent.domain.tallies import Tally, recount
 from cra_agent.engine.evaluate import evaluate
-from cra_agent.engine.plan import Plan
 from cra_agent.models import QcRun, Source
-from cra_agent.selectors.data import rows_of
-from cra_agent.selectors.findings import open_values
-from cra_agent.selectors.rules import approved_rules
+from cra_agent.pulling import Pulled, pull
+from cra_agent.selectors.connection import connection_of
+from cra_agent.selectors.data import rows_of, source_of
+from cra_agent.selectors.findings import last_done_run, open_values
+from cra_agent.selectors.plans import Basis, basis_of
+from cra_agent.selectors.runs import counted_at, last_whole_run, triggered_in_vain
+
+
+@dataclass(frozen=True)
+class _Counted:
+    """Some subjects' part in the study's last results."""
+
+    run: QcRun
+    statistics: Mapping[str, Any]
+    rows: Mapping[datetime, pl.DataFrame | None]  # by the time at which they were judged
 
 
 def perform(run: QcRun) -> None:
-    study = run.study
-    applied = run.finished_at is not None  # a job can be delivered again after its result was stored
-    while not applied:
-        _step(run, "loading")
-        source, versions, as_of = Source.objects.get(study=study), list(approved_rules(study)), timezone.now()
-        rows, found = rows_of(source), open_values(study)
-        _step(run, "checking")
-        evaluation = evaluate(
-            Plan(source.design, [version.definition for version in versions]),
-            rows,
-            now=timezone.make_naive(as_of, ZoneInfo(study.time_zone)),
-            watch=found,
-        )
-        gaps = find_gaps(found, evaluation, source.design, rows)
-        _step(run, "saving")
-        applied = apply_run(
-            study, by=SYSTEM, run=run, evaluation=evaluation, gaps=gaps, source=source, versions=versions, as_of=as_of
-        )
+    if run.finished_at:  # a job can be delivered again after its result was stored
+        return
+    if run.cause == Cause.TRIGGER:
+        now = timezone.now()
+        sleep((earliest_start(triggered_in_vain(run.study, now), now) - now).total_seconds())
+    begin_run(run.study, by=SYSTEM, run=run)
+    try:
+        counted = None if run.is_whole else _as_counted(run.study, run.subjects)
+        pulled = _pull(run)
+        result = _check_some(run, counted, pulled) if counted and pulled else None
+        while not (result and apply_run(run.study, by=SYSTEM, run=run, result=result)):
+            result = _check_all(run)
+    except RefusedError as error:  # trying again at once would only ask REDCap the same
+        fail_run(run.study, by=SYSTEM, run=run, reason=error.reason)
 
 
-def _step(run: QcRun, step: str) -> None:
-    jobs.report_progress(run.job, step=step)
+def _pull(run: QcRun) -> Pulled | None:
+    if connection_of(run.study) is None:
+        return None
+    if run.is_whole:
+        _step(run, "pulling")
+        pulled = pull(run.study, progress=lambda done, total: _step(run, "pulling", done=done, total=total))
+    else:
+        pulled = pull(run.study, subjects=run.subjects)
+    run.brought_data = bool(pulled.changed)
+    return pulled
+
+
+def _as_counted(study: Study, subjects: Sequence[str]) -> _Counted | None:
+    """Read before the pull replaces their rows. None when the last results are not those of the stored data."""
+    last, whole, source = last_done_run(study), last_whole_run(study), source_of(study)
+    if not (last and whole and source) or last.source_revision != source.revision:
+        return None
+    rows = {as_of: rows_of(source, group) for as_of, group in counted_at(whole, subjects).items()}
+    return _Counted(last, whole.statistics, rows)
+
+
+def _check_some(run: QcRun, counted: _Counted, pulled: Pulled) -> Result | None:
+    """None when more has changed than these subjects, so that all have to be checked."""
+    study, last = run.study, counted.run
+    source, basis = Source.objects.get(study=study), basis_of(study)
+    is_only_change = source.revision - bool(pulled.changed) == last.source_revision and basis.digest == last.plan_digest
+    if pulled.whole or not is_only_change or not pulled.changed.issubset(run.subjects):
+        return None
+    result = _check(study, source, basis, rows_of(source, run.subjects), run.subjects, counted.statistics)
+    earlier = (
+        evaluate(basis.plan, rows, now=_local(study, as_of), statistics=counted.statistics)
+        for as_of, rows in counted.rows.items()
+    )
+    tally = recount(Tally(last.counts, last.unevaluated), earlier=earlier, now=result.evaluation)
+    return replace(result, tally=tally) if tally else None
+
+
+def _check_all(run: QcRun) -> Result:
+    _step(run, "loading")
+    basis, source = basis_of(run.study), Source.objects.get(study=run.study)
+    rows = rows_of(source)
+    _step(run, "checking")
+    result = _check(run.study, source, basis, rows, None, None)
+    _step(run, "saving")
+    return result
+
+
+def _check(
+    study: Study,
+    source: Source,
+    basis: Basis,
+    rows: pl.DataFrame | None,
+    subjects: Sequence[str] | None,
+    statistics: Mapping[str, Any] | None,
+) -> Result:
+    as_of, found = timezone.now(), open_values(study, subjects)
+    evaluation = evaluate(basis.plan, rows, now=_local(study, as_of), watch=found, statistics=statistics)
+    gaps = find_gaps(found, evaluation, source.design, rows)
+    return Result(subjects, source, basis, as_of, evaluation, gaps, Tally(evaluation.counts, evaluation.unevaluated))
+
+
+def _local(study: Study, moment: datetime) -> datetime:
+    return timezone.make_naive(moment, ZoneInfo(study.time_zone))
+
+
+def _step(run: QcRun, step: str, **progress: int) -> None:
+    jobs.report_progress(run.job, step=step, **progress)
     announce(run)

@@ -1,18 +1,23 @@
 from contextlib import suppress
 
+from celery import shared_task
+
 from core import jobs
 from core.audit import SYSTEM
 from core.models import Job, Study
 from core.text import Text
 from cra_agent import pulling, qc
 from cra_agent.actions.connection import note_failure
-from cra_agent.actions.runs import fail_run
+from cra_agent.actions.runs import can_run, fail_run, start_run
+from cra_agent.actions.schedule import TASK
+from cra_agent.domain.runs import Cause
 from cra_agent.models import QcRun
 
 
 def _give_up(job: Job) -> None:
     run = QcRun.objects.get(job=job)
-    fail_run(run.study, by=SYSTEM, run=run)
+    reason = Text("The run failed unexpectedly. If it fails again, tell your administrator.")
+    fail_run(run.study, by=SYSTEM, run=run, reason=reason)
 
 
 @jobs.handler("study.run", give_up=_give_up)
@@ -20,6 +25,13 @@ def run_checks(job: Job) -> None:
     run = QcRun.objects.get(job=job)
     run.job = job  # this attempt's, so that a worker that lost its lease cannot report progress
     qc.perform(run)
+
+
+@shared_task(name=TASK)
+def run_on_schedule(study_id: int) -> None:
+    study = Study.objects.filter(id=study_id, schedule__enabled=True).first()
+    if study and can_run(study):
+        start_run(study, by=SYSTEM, cause=Cause.SCHEDULE)
 
 
 def _give_up_pull(job: Job) -> None:

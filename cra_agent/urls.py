@@ -10,11 +10,12 @@ from cra_agent.api import findings as findings_api
 from cra_agent.api import history as history_api
 from cra_agent.api import rules as rules_api
 from cra_agent.api import runs as runs_api
+from cra_agent.api import schedule as schedule_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.forms import StudyForm
 from cra_agent.selectors.audit import audit_trail
-from cra_agent.views import access, connection, data, finding, findings, history, rules, studies
+from cra_agent.views import access, connection, data, finding, findings, history, rules, runs, studies, trigger
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 
@@ -22,8 +23,10 @@ pages = [
     path("", studies.studies, name="list"),
     path("new/", studies.new, name="new"),
     path("<int:pk>/", studies.study, name="detail"),
-    path("<int:pk>/run/", studies.run, name="run"),
-    path("<int:pk>/run/status/", studies.run_status, name="run-status"),
+    path("<int:pk>/run/", runs.run, name="run"),
+    path("<int:pk>/run/status/", runs.status, name="run-status"),
+    path("<int:pk>/runs/", runs.runs, name="runs"),
+    path("<int:pk>/trigger/replace/", trigger.rotate, name="rotate-trigger"),
     path("<int:pk>/findings/", findings.findings, name="findings"),
     path("<int:pk>/findings/export.csv", findings.export, {"extension": "csv"}, name="findings-csv"),
     path("<int:pk>/findings/export.xlsx", findings.export, {"extension": "xlsx"}, name="findings-xlsx"),
@@ -47,6 +50,7 @@ pages = [
     *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm, audit_trail).urls,
 ]
 limits_page = path("settings/redcap/", connection.limits, name="redcap-limits")
+trigger_route = path("trigger/<int:study_id>/<str:secret>/", trigger.receive, name="trigger")
 
 _study_api = [
     path("", studies_api.OneStudy.as_view()),
@@ -62,6 +66,8 @@ _study_api = [
     path("rules/", rules_api.Rules.as_view()),
     path("runs/", runs_api.Runs.as_view()),
     path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
+    path("schedule/", schedule_api.OneSchedule.as_view()),
+    path("trigger/rotate/", schedule_api.RotateTrigger.as_view()),
     path("findings/", findings_api.Findings.as_view()),
     path("findings/export.csv", findings_api.Export.as_view(extension="csv")),
     path("findings/export.xlsx", findings_api.Export.as_view(extension="xlsx")),

@@ -165,7 +165,7 @@ CELERY_WORKER_POOL = "threads"  # Polars hangs in a forked child
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "core.scheduler:CatchingUp"
 # The chat queue has threads to spare, so a long run never holds up the sweep.
 CELERY_BEAT_SCHEDULE = {"sweep": {"task": "core.sweep", "schedule": 5, "options": {"queue": "chat", "expires": 30}}}
 

@@ -20,6 +20,7 @@ urlpatterns = [
     path("admin/", site.urls),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),
+    cra_agent.urls.trigger_route,
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/", include(protocol_agent.urls.api)),
     path("api/v1/", include(cra_agent.urls.api)),

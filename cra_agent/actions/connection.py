@@ -13,7 +13,8 @@ from core.roles import Permission
 from core.secrets import encrypt
 from core.text import Text
 from cra_agent.actions.data import NewDesign, NewRecords, write_revision
-from cra_agent.models import Connection, DataChange, RedcapLimits, Source
+from cra_agent.actions.schedule import set_schedule
+from cra_agent.models import Connection, DataChange, RedcapLimits, Schedule, Source
 from cra_agent.redcap.address import check_host, parse_hosts
 from cra_agent.redcap.project import Identity, Project
 from cra_agent.selectors.connection import connection_of, credentials, redcap_limits
@@ -53,6 +54,8 @@ def connect(
         vars(connection).update(asdict(identity))
     connection.url, connection.server_time_zone, connection.needs_full_pass = url, server_time_zone, True
     connection.save()
+    if not Schedule.objects.filter(study=study).exists():
+        set_schedule(study, by=by, enabled=True)
     return Change(connection, connection, before, _described(connection) | {"token_replaced": bool(token)})
 
 

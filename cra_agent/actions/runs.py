@@ -1,5 +1,6 @@
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -10,60 +11,121 @@ from django.utils.crypto import salted_hmac
 from core import jobs, live
 from core.audit import Access, Actor, Change, action
 from core.errors import ConflictError
-from core.models import Job, Study
+from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.domain.reconcile import reconcile
-from cra_agent.domain.sight import EVERYTHING
+from cra_agent.domain.runs import Cause
+from cra_agent.domain.tallies import Tally
 from cra_agent.engine.outcomes import Evaluation, Failure, Target
 from cra_agent.listing import masked
-from cra_agent.models import Finding, QcRun, RuleVersion, Source
-from cra_agent.selectors.findings import is_current, stored_findings, totals
+from cra_agent.models import Finding, QcRun, Recheck, Source
+from cra_agent.selectors.connection import connection_of
+from cra_agent.selectors.findings import DONE, stored_findings, totals_among
+from cra_agent.selectors.plans import NO_DATA, Basis
+from cra_agent.selectors.runs import PLANNED, is_current, last_finished_run, waiting_run
 
 BATCH = 500
-DESCRIPTION = ["site", "rule_class", "severity", "value", "message", "rule_version", "evidence", "gap"]
+DESCRIPTION = ["site", "rule_class", "severity", "value", "read", "message", "rule_version", "evidence", "gap"]
 LIFE = ["state", "opened_at", "resolution", "resolved_at", "resolved_by", "reason"]
 
 
+@dataclass(frozen=True)
+class Result:
+    """What a run found, and what it looked at."""
+
+    subjects: Sequence[str] | None  # None: all of them
+    source: Source
+    basis: Basis
+    as_of: datetime
+    evaluation: Evaluation
+    gaps: Mapping[Target, Gap]
+    tally: Tally  # the whole study's
+
+
 @action("run.start", Text("Started a check"), needs=Permission.RUN_CHECKS)
-def start_run(study: Study, *, by: Actor) -> Change[QcRun]:
+def start_run(study: Study, *, by: Actor, cause: Cause = Cause.REQUEST) -> Change[QcRun]:
     """A run that has not begun will see everything stored so far, so a second request shares it."""
-    if not Source.objects.filter(study=study).exists():
-        raise ConflictError(Text("There is nothing to check yet. Upload a REDCap export first."), code="no_data")
-    if waiting := study.runs.filter(job__state=Job.State.QUEUED, job__attempts=0).first():
+    if not can_run(study):
+        raise ConflictError(NO_DATA, code="no_data")
+    if waiting := waiting_run(study, PLANNED):
         return Change(waiting)
-    job = jobs.enqueue("study.run", {}, lock_key=f"study:{study.pk}")
-    run = study.runs.create(job=job, started_by=by)
-    announce(run)
+    run = queue_run(study, started_by=by, cause=cause)
     return Change(run, run, after={"state": run.state})
 
 
+def can_run(study: Study) -> bool:
+    return Source.objects.filter(study=study).exists() or connection_of(study) is not None
+
+
+def queue_run(study: Study, **columns: Any) -> QcRun:
+    run = study.runs.create(job=jobs.enqueue("study.run", {}, lock_key=f"study:{study.pk}"), **columns)
+    announce(run)
+    return run
+
+
+@action("run.begin", Text("Started a check"), needs=Access.SYSTEM_ONLY)
+def begin_run(study: Study, *, by: Actor, run: QcRun) -> Change[None]:
+    """Closes the run to further requests. As an action it waits for one that is joining, so that none is lost."""
+    run.refresh_from_db(fields=["subjects", "is_whole"])
+    previous = last_finished_run(study)
+    if previous and previous.failed and not previous.is_whole:  # REDCap does not send those triggers again
+        run.is_whole = True
+    run.started_at = run.started_at or timezone.now()
+    run.save(update_fields=["is_whole", "started_at"])
+    return Change(None)
+
+
 @action("run.apply", Text("Stored the results of a check"), needs=Access.SYSTEM_ONLY)
-def apply_run(
-    study: Study,
-    *,
-    by: Actor,
-    run: QcRun,
-    evaluation: Evaluation,
-    gaps: Mapping[Target, Gap],
-    source: Source,
-    versions: Sequence[RuleVersion],
-    as_of: datetime,
-) -> Change[bool]:
+def apply_run(study: Study, *, by: Actor, run: QcRun, result: Result) -> Change[bool]:
     """Stores nothing, and answers False, if the data or the rules changed while they were being evaluated."""
-    if not is_current(study, source.revision, [version.pk for version in versions]):
+    if not is_current(study, result.source.revision, result.basis.digest):
         return Change(False)
-    before, now = totals(study, EVERYTHING), timezone.now()
-    version_of = {version.rule.code: version.pk for version in versions}
+    before = totals_among(study, result.subjects)
+    ids = _store_findings(study, result)
+    _note_times(study, result)
+    run.finished_at, run.as_of, run.is_whole = timezone.now(), result.as_of, result.subjects is None
+    run.source_revision, run.plan_digest = result.source.revision, result.basis.digest
+    if run.is_whole:
+        run.rule_versions, run.statistics = list(result.basis.version_of.values()), result.evaluation.statistics
+    run.counts, run.changes = dict(result.tally.counts), {name: len(ids[name]) for name in ("opened", "cleared")}
+    run.stored_unevaluated = [{**each._asdict(), "reason": each.reason.to_json()} for each in result.tally.unevaluated]
+    previous = study.runs.filter(DONE).order_by("-pk").values("pk")[:1]
+    QcRun.objects.filter(pk__in=previous, is_whole=False).update(stored_unevaluated=None)
+    run.save()
+    announce(run)
+    after = totals_among(study, result.subjects) | {f"findings_{name}": ids[name] for name in ids if ids[name]}
+    if result.subjects is not None:
+        after["subjects"] = len(result.subjects)
+    return Change(True, run, before, after)
+
+
+@action("run.fail", Text("A check failed"), needs=Access.SYSTEM_ONLY)
+def fail_run(study: Study, *, by: Actor, run: QcRun, reason: Text) -> Change[None]:
+    unfinished = study.runs.filter(pk=run.pk, finished_at=None)
+    if not unfinished.update(finished_at=timezone.now(), failed=True, stored_problem=reason.to_json()):
+        return Change(None)
+    run.refresh_from_db()
+    announce(run)
+    error = {"error": run.job.error} if run.job.error else {}
+    return Change(None, run, {"state": "running"}, {"state": "failed", "problem": run.stored_problem, **error})
+
+
+def announce(run: QcRun) -> None:
+    live.publish(run.study_id, {"type": "run", "id": run.pk, "state": run.state})
+
+
+def _store_findings(study: Study, result: Result) -> dict[str, list[int]]:
+    now, version_of = timezone.now(), result.basis.version_of
     evidence_of = cache(lambda failure: _evidence(failure, version_of))
-    changes = reconcile(evaluation, gaps, stored_findings(study), evidence_of)
+    changes = reconcile(result.evaluation, result.gaps, stored_findings(study, result.subjects), evidence_of)
 
     def store(failures: list[Failure], columns: list[str]) -> list[int]:
         findings = [
-            _finding(masked(failure, source.design), study_id=study.pk, opened_at=now, evidence=evidence_of(failure))
-            for failure in failures
+            _finding(masked(each, result.source.design), study_id=study.pk, opened_at=now, evidence=evidence_of(each))
+            for each in failures
         ]
         for finding in findings:
             finding.rule_version_id = version_of.get(finding.check_name)
@@ -75,33 +137,21 @@ def apply_run(
     _update(changes.cleared, state=FindingState.RESOLVED, resolution=Resolution.CLEARED, resolved_at=now, gap="")
     for gap in set(changes.unchecked.values()):
         _update([pk for pk, its_gap in changes.unchecked.items() if its_gap == gap], gap=gap)
-
-    run.finished_at, run.as_of, run.source_revision = now, as_of, source.revision
-    run.rule_versions, run.counts = list(version_of.values()), dict(evaluation.counts)
-    run.changes = {"opened": len(opened), "cleared": len(changes.cleared)}
-    run.stored_unevaluated = [{**entry._asdict(), "reason": entry.reason.to_json()} for entry in evaluation.unevaluated]
-    run.save()
-    announce(run)
-    ids = {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": [*changes.unchecked]}
-    after = totals(study, EVERYTHING) | {f"findings_{name}": ids[name] for name in ids if ids[name]}
-    return Change(True, run, before, after)
+    return {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": [*changes.unchecked]}
 
 
-@action("run.fail", Text("A check failed"), needs=Access.SYSTEM_ONLY)
-def fail_run(study: Study, *, by: Actor, run: QcRun) -> Change[None]:
-    if not study.runs.filter(pk=run.pk, finished_at=None).update(finished_at=timezone.now(), failed=True):
-        return Change(None)
-    run.refresh_from_db()
-    announce(run)
-    return Change(None, run, {"state": "running"}, {"state": "failed", "error": run.job.error})
-
-
-def announce(run: QcRun) -> None:
-    live.publish(run.study_id, {"type": "run", "id": run.pk, "state": run.state})
+def _note_times(study: Study, result: Result) -> None:
+    if result.subjects is None:
+        study.rechecks.all().delete()
+        return
+    stored = study.records.filter(subject__in=result.subjects).values_list("subject", flat=True)
+    rechecks = [Recheck(study=study, subject=subject, as_of=result.as_of) for subject in set(stored)]
+    key = ["study", "subject"]
+    Recheck.objects.bulk_create(rechecks, update_conflicts=True, unique_fields=key, update_fields=["as_of"])
 
 
 def _evidence(failure: Failure, version_of: Mapping[str, int]) -> str:
-    facts = [failure.value, version_of.get(failure.target.check)]
+    facts = [failure.value, sorted(failure.read), version_of.get(failure.target.check)]
     return salted_hmac("cra_agent.evidence", json.dumps(facts), algorithm="sha256").hexdigest()
 
 
@@ -112,6 +162,7 @@ def _finding(failure: Failure, **columns: Any) -> Finding:
         rule_class=failure.rule_class,
         severity=failure.severity,
         value=failure.value,
+        read=failure.read,
         message=failure.message.to_json(),
         **columns,
     )

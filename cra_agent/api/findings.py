@@ -15,14 +15,22 @@ from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_fi
 from cra_agent.api.studies import StudyView
 from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState
+from cra_agent.engine.outcomes import Read
 from cra_agent.forms import FindingFilter
 from cra_agent.models import Finding
-from cra_agent.selectors.data import design_of
 from cra_agent.selectors.findings import findings
 from cra_agent.selectors.sight import seen_findings
+from cra_agent.tracing import Tracer
 
 FILTERS = [OpenApiParameter(name) for name in FindingFilter().fields]
 DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reopen_finding}
+
+
+class ReadSerializer(serializers.Serializer[Read]):
+    field = serializers.CharField()
+    event = serializers.CharField(allow_null=True)
+    instance = serializers.IntegerField(allow_null=True)
+    value = serializers.CharField()
 
 
 class FindingSerializer(serializers.Serializer[Finding]):
@@ -37,10 +45,21 @@ class FindingSerializer(serializers.Serializer[Finding]):
             "state": serializers.ChoiceField([state.value for state in FindingState]),
             "rechecked": serializers.BooleanField(help_text="False while the last run had no answer for it."),
             "gap": serializers.ChoiceField([gap.value for gap in Gap], allow_null=True, help_text="Why it had none."),
+            "rule_version": serializers.IntegerField(allow_null=True, help_text="Null for a built-in check."),
+            "read": ReadSerializer(many=True, help_text="The values that the check read. Identifiers are masked."),
+            "redcap_url": serializers.URLField(allow_null=True, help_text="The form in REDCap."),
         }
 
     def to_representation(self, finding: Finding) -> dict[str, Any]:
-        return downloads.finding_row(finding, self.context["design"])
+        tracer = self.context["tracer"]
+        return downloads.finding_row(finding, tracer.design) | {
+            "rule_version": finding.rule_version.number if finding.rule_version else None,
+            "read": [
+                each._asdict() | {"event": each.event or None, "instance": each.instance or None}
+                for each in tracer.read(finding)
+            ],
+            "redcap_url": tracer.link(finding),
+        }
 
 
 class ReasonSerializer(serializers.Serializer[Any]):
@@ -59,10 +78,10 @@ class FindingView(StudyView):
         return asked.chosen
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {"design": design_of(self.workspace) if "pk" in self.kwargs else None}
+        return {"tracer": Tracer.of(self.workspace, self.sight) if "pk" in self.kwargs else None}
 
     def get_queryset(self) -> QuerySet[Finding]:
-        return findings(self.workspace, self.sight, **self.filters())
+        return findings(self.workspace, self.sight, **self.filters()).prefetch_related("rule_version")
 
     def finding(self) -> Finding:
         return get_object_or_404(seen_findings(self.workspace, self.sight), pk=self.kwargs["finding_id"])

@@ -8,9 +8,10 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.language import reader_language
+from core.language import reader_language, say
 from cra_agent.actions.runs import start_run
 from cra_agent.api.studies import StudyView
+from cra_agent.domain.runs import Cause
 from cra_agent.listing import unevaluated_row
 from cra_agent.models import QcRun
 from cra_agent.selectors.findings import runs
@@ -18,13 +19,27 @@ from cra_agent.selectors.findings import runs
 
 class RunSerializer(serializers.ModelSerializer[QcRun]):
     state = serializers.ChoiceField(["queued", "running", "done", "failed"])
-    unevaluated = serializers.SerializerMethodField(help_text="As `trialwright check` prints them.")
+    cause = serializers.ChoiceField([cause.value for cause in Cause])
+    subjects = serializers.SerializerMethodField(help_text="How many it was asked to check, or null for all.")
+    error = serializers.SerializerMethodField(help_text="Why it failed.")
+    unevaluated = serializers.SerializerMethodField(
+        help_text="The whole study's, as `trialwright check` prints them. Null for an earlier run on some subjects."
+    )
 
     class Meta:
         model = QcRun
-        fields = ["id", "state", "created_at", "finished_at", "as_of", "counts", "changes", "unevaluated"]
+        fields = ["id", "state", "cause", "subjects", "error", "created_at", "started_at", "finished_at", "as_of"]
+        fields += ["counts", "changes", "unevaluated"]
 
-    def get_unevaluated(self, run: QcRun) -> list[dict[str, Any]]:
+    def get_subjects(self, run: QcRun) -> int | None:
+        return None if run.is_whole else len(run.subjects)
+
+    def get_error(self, run: QcRun) -> str | None:
+        return say(run.problem) if run.problem else None
+
+    def get_unevaluated(self, run: QcRun) -> list[dict[str, Any]] | None:
+        if run.stored_unevaluated is None:
+            return None
         return [unevaluated_row(entry, reader_language()) for entry in run.unevaluated]
 
 

@@ -1,3 +1,4 @@
+from datetime import datetime
 from functools import cached_property
 
 from django.db import transaction
@@ -17,7 +18,9 @@ from cra_agent.actions.studies import create_study
 from cra_agent.domain.sight import Sight
 from cra_agent.forms import time_zones
 from cra_agent.selectors.findings import health_of
+from cra_agent.selectors.runs import data_time
 from cra_agent.selectors.sight import sight_of
+from cra_agent.selectors.trigger import trigger_url
 
 
 def known_time_zone(name: str) -> None:
@@ -32,12 +35,21 @@ class StudySerializer(serializers.Serializer[Study]):
     time_zone = serializers.CharField(required=False, validators=[known_time_zone])
     is_demo = serializers.BooleanField(read_only=True)
     health = serializers.SerializerMethodField(help_text="0 to 100, or null before any check.")
-    trigger_url = serializers.URLField(read_only=True, allow_null=True, help_text="Null for uploaded data.")
+    trigger_url = serializers.SerializerMethodField(
+        help_text="For REDCap's Data Entry Trigger. Null for uploaded data, and for those who may not import data."
+    )
+    data_at = serializers.SerializerMethodField(help_text="When all subjects were last pulled or uploaded.")
     redcap_url = serializers.CharField(write_only=True, required=False, allow_blank=True, allow_null=True)
     redcap_token = serializers.CharField(write_only=True, required=False, allow_blank=True, allow_null=True)
 
     def get_health(self, study: Study) -> int | None:
         return health_of(study, sight_of(study, self.context["request"].user))
+
+    def get_trigger_url(self, study: Study) -> str | None:
+        return trigger_url(study, self.context["request"].user, self.context["request"])
+
+    def get_data_at(self, study: Study) -> datetime | None:
+        return data_time(study)
 
 
 class StudyView(WorkspaceApiView[Study]):

@@ -36,6 +36,10 @@ class Difference(NamedTuple):
     removed: list[RowKey]
 
 
+def may_be_an_id(subject: str) -> bool:
+    return 0 < len(subject) <= MAX_NAME_LENGTH and subject.isprintable()
+
+
 def compare(digests: Mapping[RowKey, str], rows: Sequence[StoredRow]) -> Difference:
     """How new rows differ from the stored ones, which have these digests."""
     keys = {row.key for row in rows}

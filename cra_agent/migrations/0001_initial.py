@@ -79,15 +79,23 @@ class Migration(migrations.Migration):
             name="QcRun",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("cause", models.CharField(default="request", max_length=10)),
+                ("subjects", models.JSONField(default=list)),
+                ("is_whole", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("started_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("failed", models.BooleanField(default=False)),
+                ("stored_problem", models.JSONField(null=True)),
+                ("brought_data", models.BooleanField(default=False)),
                 ("as_of", models.DateTimeField(null=True)),
                 ("source_revision", models.PositiveIntegerField(null=True)),
+                ("plan_digest", models.CharField(blank=True, max_length=64)),
                 ("rule_versions", models.JSONField(default=list)),
+                ("statistics", models.JSONField(default=dict)),
                 ("counts", models.JSONField(default=dict)),
                 ("changes", models.JSONField(default=dict)),
-                ("stored_unevaluated", models.JSONField(default=list)),
+                ("stored_unevaluated", models.JSONField(default=list, null=True)),
                 (
                     "job",
                     models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.job"),
@@ -105,6 +113,23 @@ class Migration(migrations.Migration):
                     "study",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Recheck",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.TextField()),
+                ("as_of", models.DateTimeField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rechecks",
+                        to="core.study",
                     ),
                 ),
             ],
@@ -215,6 +240,7 @@ class Migration(migrations.Migration):
                 ("rule_class", models.CharField(max_length=30)),
                 ("severity", models.CharField(max_length=10)),
                 ("value", models.TextField(blank=True)),
+                ("read", models.JSONField(default=list)),
                 ("message", models.JSONField()),
                 ("evidence", models.CharField(max_length=64)),
                 ("state", models.CharField(default="new", max_length=10)),
@@ -248,6 +274,22 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="cra_agent.ruleversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Schedule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("enabled", models.BooleanField(default=False)),
+                ("cron", models.CharField(default="0 8 * * *", max_length=64)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("changed_at", models.DateTimeField(auto_now=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="schedule", to="core.study"
                     ),
                 ),
             ],
@@ -306,6 +348,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="TriggerSalt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("salt", models.CharField(max_length=32)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="BlindedField",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -327,6 +382,18 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="datachange",
             constraint=models.UniqueConstraint(fields=("study", "revision"), name="one_change_per_revision"),
+        ),
+        migrations.AddIndex(
+            model_name="qcrun",
+            index=models.Index(fields=["study", "is_whole", "id"], name="cra_agent_q_study_i_3ffb2d_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="qcrun",
+            index=models.Index(fields=["study", "cause", "started_at"], name="cra_agent_q_study_i_69d41a_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="recheck",
+            constraint=models.UniqueConstraint(fields=("study", "subject"), name="one_recheck_per_subject"),
         ),
         migrations.AddConstraint(
             model_name="record",

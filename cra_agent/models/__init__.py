@@ -1,9 +1,11 @@
 from cra_agent.models.blinding import BlindedField
 from cra_agent.models.connection import Connection, HostPace, RedcapLimits
 from cra_agent.models.data import Record, Source
-from cra_agent.models.findings import Finding, QcRun
+from cra_agent.models.findings import Finding
 from cra_agent.models.history import DataChange, RowChange
 from cra_agent.models.rules import RuleVersion, StudyRule
+from cra_agent.models.runs import QcRun, Recheck, TriggerSalt
+from cra_agent.models.schedule import Schedule
 from cra_agent.models.setup import StudySetup
 
 __all__ = [
@@ -13,11 +15,14 @@ __all__ = [
     "Finding",
     "HostPace",
     "QcRun",
+    "Recheck",
     "Record",
     "RedcapLimits",
     "RowChange",
     "RuleVersion",
+    "Schedule",
     "Source",
     "StudyRule",
     "StudySetup",
+    "TriggerSalt",
 ]

@@ -1,52 +1,12 @@
 from django.db import models
 from django.db.models import Q
 
-from core.models import Job, Study, User
+from core.models import Study, User
 from core.text import Text
-from cra_agent.domain import health
 from cra_agent.domain.gaps import GONE
 from cra_agent.domain.lifecycle import OPEN, FindingState
-from cra_agent.engine.outcomes import Failure, Outcome, Target, Unevaluated
+from cra_agent.engine.outcomes import Failure, Read, Target
 from cra_agent.models.rules import RuleVersion
-
-
-class QcRun(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="runs")
-    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
-    finished_at = models.DateTimeField(null=True)
-    failed = models.BooleanField(default=False)
-    # What it looked at: the time that `today` meant, the upload, and the rules in force.
-    as_of = models.DateTimeField(null=True)
-    source_revision = models.PositiveIntegerField(null=True)
-    rule_versions = models.JSONField(default=list)
-    counts = models.JSONField(default=dict)  # outcome to number of checks
-    changes = models.JSONField(default=dict)  # findings opened and cleared
-    stored_unevaluated = models.JSONField(default=list)
-
-    def __str__(self) -> str:
-        return f"run {self.pk}"
-
-    @property
-    def state(self) -> str:
-        if self.finished_at:
-            return "failed" if self.failed else "done"
-        return "running" if self.job.attempts else "queued"
-
-    @property
-    def pass_rate(self) -> float | None:
-        return health.pass_rate(self.counts)
-
-    @property
-    def undecided(self) -> int:
-        return int(self.counts.get(Outcome.UNKNOWN, 0) + self.counts.get(Outcome.ERROR, 0))
-
-    @property
-    def unevaluated(self) -> list[Unevaluated]:
-        return [
-            Unevaluated(**{**entry, "reason": Text.from_json(entry["reason"])}) for entry in self.stored_unevaluated
-        ]
 
 
 class Finding(models.Model):
@@ -64,6 +24,7 @@ class Finding(models.Model):
     rule_class = models.CharField(max_length=30)
     severity = models.CharField(max_length=10)
     value = models.TextField(blank=True)  # masked for an identifier
+    read = models.JSONField(default=list)  # field, event, instance and value of all that the check read, masked too
     message = models.JSONField()
     rule_version = models.ForeignKey(RuleVersion, models.PROTECT, null=True, related_name="+")
     evidence = models.CharField(max_length=64)  # a keyed hash of what failed, which tells when a waiver has lapsed
@@ -111,4 +72,5 @@ class Finding(models.Model):
     @property
     def failure(self) -> Failure:
         target = Target(*(getattr(self, name) for name in self.KEY))
-        return Failure(target, self.rule_class, self.severity, self.value, Text.from_json(self.message), self.site)
+        message, read = Text.from_json(self.message), tuple(Read(*each) for each in self.read)
+        return Failure(target, self.rule_class, self.severity, self.value, message, self.site, read)

@@ -10,8 +10,7 @@ from cra_agent.domain.lifecycle import OPEN
 from cra_agent.domain.reconcile import Stored
 from cra_agent.domain.sight import Sight
 from cra_agent.engine.outcomes import Severity, Target
-from cra_agent.models import Finding, QcRun, Source
-from cra_agent.selectors.rules import approved_rules
+from cra_agent.models import Finding, QcRun
 from cra_agent.selectors.sight import seen_findings
 
 COLUMNS = {"check": "check_name", "class": "rule_class"}
@@ -40,8 +39,21 @@ def values_found(study: Study, sight: Sight, name: str) -> list[str]:
 
 
 def totals(study: Study, sight: Sight) -> dict[str, int]:
+    return _totals(seen_findings(study, sight))
+
+
+def totals_among(study: Study, subjects: Sequence[str] | None) -> dict[str, int]:
+    return _totals(_among(study, subjects))
+
+
+def _among(study: Study, subjects: Sequence[str] | None) -> QuerySet[Finding]:
+    """Filter this no further, or SQLite may choose the index of states and read the whole study's findings."""
+    return study.findings.all() if subjects is None else study.findings.filter(subject__in=subjects)
+
+
+def _totals(rows: QuerySet[Finding]) -> dict[str, int]:
     is_open = Q(state__in=OPEN)
-    return seen_findings(study, sight).aggregate(
+    return rows.aggregate(
         open=Count("pk", filter=is_open),
         critical=Count("pk", filter=is_open & Q(severity=Severity.CRITICAL)),
         unchecked=Count("pk", filter=UNCHECKED),
@@ -54,29 +66,23 @@ def summary(study: Study, sight: Sight) -> dict[str, Any]:
     return {"workspace": study, "checked_at": checked_at, **totals(study, sight)}
 
 
-def stored_findings(study: Study) -> dict[Target, Stored]:
+def stored_findings(study: Study, subjects: Sequence[str] | None) -> dict[Target, Stored]:
     size = len(Finding.KEY)
-    rows = study.findings.values_list(*Finding.KEY, *Stored._fields)
+    rows = _among(study, subjects).values_list(*Finding.KEY, *Stored._fields)
     return {Target(*row[:size]): Stored(*row[size:]) for row in rows}
 
 
-def open_values(study: Study) -> dict[Target, str]:
-    rows = study.findings.filter(state__in=OPEN).values_list("value", *Finding.KEY)
-    return {Target(*key): value for value, *key in rows}
+def open_values(study: Study, subjects: Sequence[str] | None) -> dict[Target, str]:
+    rows = _among(study, subjects).values_list("state", "value", *Finding.KEY)
+    return {Target(*key): value for state, value, *key in rows if state in OPEN}
 
 
 def runs(study: Study) -> QuerySet[QcRun]:
-    return study.runs.select_related("job").order_by("-pk")
+    return study.runs.select_related("job").defer("statistics", "rule_versions").order_by("-pk")
 
 
 def last_done_run(study: Study) -> QcRun | None:
     return runs(study).filter(DONE).first()
-
-
-def is_current(study: Study, source_revision: int | None, version_ids: Sequence[int]) -> bool:
-    """Whether this upload and these rules are still the ones in force."""
-    in_force = approved_rules(study).values_list("pk", flat=True)
-    return Source.objects.filter(study=study, revision=source_revision or 0).exists() and {*in_force} == {*version_ids}
 
 
 def health_of(study: Study, sight: Sight) -> int | None:

@@ -16,6 +16,7 @@ from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_fi
 from cra_agent.forms import ReasonForm
 from cra_agent.models import Finding
 from cra_agent.selectors.sight import seen_findings, sight_of
+from cra_agent.tracing import Tracer
 from cra_agent.views.support import study_page
 
 
@@ -38,7 +39,7 @@ def _decision_for(finding: Finding) -> Decision:
     question = _("Why is the data acceptable as it is?")
     if finding.gap:
         return Decision("waive-gap", waive_finding, question, _("Close the finding"), done)
-    done = _("The finding is waived. It comes back only if the value or the rule changes.")
+    done = _("The finding is waived. It comes back only if the rule, or a value that it read, changes.")
     return Decision("waive", waive_finding, question, _("Waive the finding"), done)
 
 
@@ -58,7 +59,9 @@ def detail(request: Request, pk: int, finding_id: int) -> HttpResponse:
             decision.act(study, by=request.user, finding=finding, **form.cleaned_data)
             messages.success(request, decision.done)
             return redirect(request.get_full_path())
-    return study_page(request, study, "finding", finding=finding, form=form, decision=decision)
+    tracer = Tracer.of(study, sight_of(study, request.user))
+    traced = {"read": tracer.read(finding), "redcap_url": tracer.link(finding), "is_connected": bool(tracer.pages)}
+    return study_page(request, study, "finding", finding=finding, form=form, decision=decision, **traced)
 
 
 @require_POST

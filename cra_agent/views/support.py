@@ -6,15 +6,17 @@ from django.shortcuts import render
 from core.models import Study
 from core.views.support import Request
 from cra_agent.selectors.data import source_of
-from cra_agent.selectors.findings import is_current, last_done_run, runs
+from cra_agent.selectors.findings import last_done_run
+from cra_agent.selectors.runs import is_current, run_in_hand, standing_failure
 
 
 def run_context(study: Study) -> dict[str, Any]:
     done = last_done_run(study)
     return {
-        "latest_run": runs(study).defer("stored_unevaluated").first(),
+        "run_in_hand": run_in_hand(study),
+        "failed_run": standing_failure(study),
         "done_run": done,
-        "outdated": done is not None and not is_current(study, done.source_revision, done.rule_versions),
+        "outdated": done is not None and not is_current(study, done.source_revision, done.plan_digest),
     }
 
 

@@ -1,0 +1,28 @@
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from core.models import Study, User
+from core.roles import Permission, allows
+from cra_agent.models import TriggerSalt
+
+
+def trigger_url(study: Study, user: User, request: HttpRequest) -> str | None:
+    """For a connected study, and for those who may set its connection."""
+    if not Study.objects.filter(id=study.pk, connection__isnull=False).exists():
+        return None
+    if not allows(study.role_of(user), Permission.IMPORT_DATA):
+        return None
+    path = reverse("trigger", args=[study.pk, _secret(study)])
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def triggered_study(study_id: int, secret: str) -> Study | None:
+    study = Study.objects.filter(id=study_id, connection__isnull=False).first()
+    return study if study and constant_time_compare(secret, _secret(study)) else None
+
+
+def _secret(study: Study) -> str:
+    salt = TriggerSalt.objects.filter(study_id=study.pk).values_list("salt", flat=True).first() or ""
+    return salted_hmac("cra_agent.trigger", f"{study.pk} {salt}", algorithm="sha256").hexdigest()[:40]

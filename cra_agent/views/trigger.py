@@ -1,0 +1,37 @@
+"""REDCap's Data Entry Trigger. It is not signed, so only its record id is used, and only to ask REDCap."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_POST
+
+from core.audit import SYSTEM
+from core.models import Study
+from core.views.support import Request, workspace_or_404
+from cra_agent.actions.trigger import note_trigger, rotate_trigger
+from cra_agent.domain.mirror import may_be_an_id
+from cra_agent.selectors.trigger import triggered_study
+
+
+@login_not_required
+@csrf_exempt
+@require_http_methods(["GET", "HEAD", "POST"])
+def receive(request: HttpRequest, study_id: int, secret: str) -> HttpResponse:
+    study = triggered_study(study_id, secret)
+    if study is None:
+        raise Http404
+    if subject := request.POST.get("record"):  # REDCap's Test button sends none
+        if not may_be_an_id(subject):
+            return HttpResponseBadRequest("This is not a record id.", content_type="text/plain")
+        note_trigger(study, by=SYSTEM, subject=subject)
+    return HttpResponse("OK", content_type="text/plain")
+
+
+@require_POST
+def rotate(request: Request, pk: int) -> HttpResponse:
+    rotate_trigger(workspace_or_404(request, Study, pk), by=request.user)
+    messages.success(request, _("The old address no longer works. Paste the new one into REDCap."))
+    return redirect("studies:runs", pk)
