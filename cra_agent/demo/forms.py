@@ -1,4 +1,4 @@
-"""The forms, visits and rules of the synthetic trial: twelve weeks of an invented tablet for high blood pressure."""
+"""The forms and visits of the synthetic trial: twelve weeks of an invented tablet for high blood pressure."""
 
 from typing import NamedTuple
 
@@ -20,6 +20,15 @@ class Variable(NamedTuple):
 
 def _date(name: str, label: str, branching: str = "") -> Variable:
     return Variable(name, "text", label, validation="date_ymd", maximum="today", branching=branching)
+
+
+def _partial_date(name: str, label: str) -> Variable:
+    """REDCap's date validation refuses a date with no day."""
+    return Variable(name, "text", f"{label} (YYYY-MM-DD, YYYY-MM or YYYY)")
+
+
+def _if_serious(name: str, label: str) -> Variable:
+    return Variable(name, "text", label, validation="datetime_ymd", branching="[ae_serious] = '1'", required=False)
 
 
 def _number(
@@ -46,9 +55,11 @@ FORMS = {
         Variable("smoker", "yesno", "Current smoker"),
         _number("cigarettes", "Cigarettes a day", 1, 100, branching="[smoker] = '1'"),
         Variable("history", "checkbox", "Medical history", "0, None | 1, Diabetes | 2, Dyslipidaemia | 3, Gout"),
+        _partial_date("diagnosis_date", "Hypertension first diagnosed"),
     ],
     "eligibility": [
         Variable("pregnancy_test", "radio", "Pregnancy test", "0, Negative | 1, Positive", branching="[sex] = '1'"),
+        Variable("secondary_hypertension", "yesno", "Known secondary hypertension"),
         Variable("eligible", "yesno", "Meets all eligibility criteria"),
         Variable("randomised", "yesno", "Randomised"),
         _date("randomisation_date", "Date of randomisation", "[randomised] = '1'"),
@@ -65,19 +76,55 @@ FORMS = {
         _number("potassium", "Potassium (mmol/L)", 2, 7.5, "number"),
         _number("egfr", "eGFR (mL/min/1.73 m²)", 3, 180),
     ],
-    "study_drug": [_number("adherence", "Tablets taken since the last visit (%)", 0, 150)],
+    "study_drug": [
+        _number("daily_tablets", "Tablets a day since the last visit", 0, 6),
+        _number("adherence", "Tablets taken since the last visit (%)", 0, 150),
+        Variable("missed_reason", "text", "Why tablets were missed", required=False),
+    ],
+    "end_of_study": [
+        Variable("end_status", "radio", "Status at the end of the study", "1, Completed | 2, Withdrawn"),
+        _date("withdrawal_date", "Date of withdrawal", "[end_status] = '2'"),
+        Variable(
+            "withdrawal_reason",
+            "dropdown",
+            "Reason for withdrawal",
+            "1, Adverse event | 2, Participant's choice | 3, Lost to follow-up | 4, Death",
+            branching="[end_status] = '2'",
+        ),
+    ],
     "adverse_events": [
         Variable("ae_term", "text", "Adverse event"),
         _date("ae_onset", "Onset date"),
         Variable("ae_severity", "radio", "Severity", "1, Mild | 2, Moderate | 3, Severe"),
         Variable("ae_admitted", "yesno", "Led to a hospital admission"),
         Variable("ae_serious", "yesno", "Serious"),
+        _if_serious("ae_aware", "When the site became aware of the serious event"),
+        _if_serious("ae_reported", "When it was reported to the sponsor"),
+        Variable(
+            "ae_causality",
+            "radio",
+            "Relation to the study treatment",
+            "0, Not related | 1, Possibly related | 2, Probably related",
+            required=False,
+        ),
         Variable("ae_outcome", "dropdown", "Outcome", "1, Resolved | 2, Ongoing | 3, Fatal"),
-        _date("ae_end", "End date", "[ae_outcome] = '1'"),
+        _date("ae_end", "End date")._replace(required=False),
+        Variable("ae_description", "notes", "Description and treatment given", required=False),
+    ],
+    "medications": [
+        Variable("med_name", "text", "Medicine"),
+        Variable(
+            "med_class",
+            "dropdown",
+            "Class of medicine",
+            "1, Potassium supplement | 2, Potassium-sparing diuretic | 9, Other",
+        ),
+        Variable("med_reason", "radio", "Taken for", "1, Medical history | 2, Prevention | 3, A new complaint"),
+        _partial_date("med_start", "Start date"),
     ],
 }
-SCREENING, BASELINE, WEEK_4, WEEK_8, WEEK_12, SAFETY = (
-    f"{name}_arm_1" for name in ("screening", "baseline", "week_4", "week_8", "week_12", "safety_log")
+SCREENING, BASELINE, WEEK_4, WEEK_8, WEEK_12, END, SAFETY = (
+    f"{name}_arm_1" for name in ("screening", "baseline", "week_4", "week_8", "week_12", "end_of_study", "safety_log")
 )
 
 
@@ -93,62 +140,6 @@ VISITS = {
     WEEK_4: Visit("Week 4", 28, ("vitals", "labs", "study_drug")),
     WEEK_8: Visit("Week 8", 56, ("vitals", "study_drug")),
     WEEK_12: Visit("Week 12", 84, ("vitals", "labs", "study_drug")),
-    SAFETY: Visit("Safety log", 85, ("adverse_events",)),
+    END: Visit("End of study", 85, ("end_of_study",)),
+    SAFETY: Visit("Safety log", 86, ("adverse_events", "medications")),
 }
-
-RULES = """\
-# Rules of the synthetic demonstration trial.
-- id: adult
-  class: inclusion_exclusion
-  severity: critical
-  field: age
-  when: "[randomised] = '1'"
-  require: "[age] >= 18"
-  message: A randomised participant must be at least 18 years old.
-- id: kidney-function
-  class: inclusion_exclusion
-  severity: critical
-  field: egfr
-  when: "[event-name] = 'screening_arm_1' and [screening_arm_1][randomised] = '1'"
-  require: "[egfr] >= 45"
-  message: A randomised participant must have a screening eGFR of at least 45.
-- id: consent-first
-  class: protocol_deviation
-  severity: critical
-  field: consent_date
-  require: "datediff([consent_date], [visit_date], 'd', true) >= 0"
-  message: Consent must be given on or before the day of the screening visit.
-- id: week-4-window
-  class: protocol_deviation
-  severity: warning
-  field: visit_date
-  when: "[event-name] = 'week_4_arm_1'"
-  require: "abs(datediff([baseline_arm_1][visit_date], [visit_date], 'd', true) - 28) <= 3"
-  message: The week 4 visit is due 25 to 31 days after baseline.
-- id: adherence
-  class: protocol_deviation
-  severity: info
-  field: adherence
-  require: "[adherence] >= 80 and [adherence] <= 120"
-  message: Adherence should be between 80% and 120%.
-- id: pressure-order
-  class: variable
-  severity: warning
-  field: dbp
-  require: "[dbp] < [sbp]"
-  message: Diastolic pressure must be below systolic pressure.
-- id: admission-is-serious
-  class: adverse_event
-  severity: critical
-  field: ae_serious
-  when: "[ae_admitted] = '1'"
-  require: "[ae_serious] = '1'"
-  message: An adverse event that led to an admission must be marked serious.
-- id: ends-after-onset
-  class: adverse_event
-  severity: warning
-  field: ae_end
-  when: "[ae_outcome] = '1'"
-  require: "datediff([ae_onset], [ae_end], 'd', true) >= 0"
-  message: An adverse event cannot end before its onset.
-"""

@@ -175,6 +175,10 @@ class Sheet(Table):
             no &= ~rows
         return Truth(yes, no, doubts, (self.origin(cell),))
 
+    def coded(self, cell: Cell) -> RowSet:
+        """Where it holds a missing-data code."""
+        return self._reached(cell, self._states(cell.field)[1])
+
     def is_one_of(self, cell: Cell, codes: Sequence[str]) -> Truth:
         """With no codes, any valid answer is. A blank is unknown, but not an unticked box on a started form."""
         own, filled = self.names.columns_of[cell.field], self.filled(cell)

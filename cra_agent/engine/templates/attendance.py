@@ -13,10 +13,9 @@ from cra_agent.engine.sheet import Sheet
 from cra_agent.engine.spans import Truth
 from cra_agent.engine.templates.base import Context, NotSetUpError, Template
 from cra_agent.engine.templates.checks import Assessment
+from cra_agent.engine.templates.readings import EVENTS
 from cra_agent.engine.verdicts import Check
 from cra_agent.engine.visits import PlannedVisit
-
-_EVENTS = Input("events", InputKind.EVENTS, Text("Only at these events"), required=False)
 
 
 def _chosen(context: Context) -> list[PlannedVisit]:
@@ -135,7 +134,7 @@ TEMPLATES = (
         RuleClass.PROTOCOL_DEVIATION,
         Severity.WARNING,
         _visit_windows,
-        inputs=(_EVENTS,),
+        inputs=(EVENTS,),
     ),
     Template(
         "missed_visit",
@@ -144,7 +143,7 @@ TEMPLATES = (
         RuleClass.PROTOCOL_DEVIATION,
         Severity.WARNING,
         _missed_visits,
-        inputs=(_EVENTS,),
+        inputs=(EVENTS,),
     ),
     Template(
         "missing_form",
@@ -153,6 +152,6 @@ TEMPLATES = (
         RuleClass.PROTOCOL_DEVIATION,
         Severity.WARNING,
         _missing_forms,
-        inputs=(Input("forms", InputKind.FORMS, Text("Only these forms"), required=False), _EVENTS),
+        inputs=(Input("forms", InputKind.FORMS, Text("Only these forms"), required=False), EVENTS),
     ),
 )

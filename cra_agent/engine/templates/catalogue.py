@@ -1,7 +1,6 @@
 """Every rule template, by name, in the order in which they are offered."""
 
-from cra_agent.engine.templates import attendance, deviations, eligibility
+from cra_agent.engine.templates import adverse_events, attendance, deviations, eligibility, series, signs, variables
 
-TEMPLATES = {
-    template.name: template for module in (eligibility, attendance, deviations) for template in module.TEMPLATES
-}
+_MODULES = (variables, series, eligibility, attendance, deviations, adverse_events, signs)
+TEMPLATES = {template.name: template for module in _MODULES for template in module.TEMPLATES}

@@ -12,9 +12,8 @@ from cra_agent.engine.standing import WITHDRAWAL_PARTS
 from cra_agent.engine.templates.base import Context, Template
 from cra_agent.engine.templates.checks import Assessment
 from cra_agent.engine.templates.limits import LIMITS, Limits
+from cra_agent.engine.templates.readings import DIGITS, ratio
 from cra_agent.engine.verdicts import Check
-
-_DIGITS = 10  # so that 0.3 / 0.1 is 3
 
 
 def _visit_dates(context: Context) -> list[str]:
@@ -88,13 +87,6 @@ def _after_withdrawal(context: Context) -> Iterator[Check]:
         yield context.on_rows(context.names.field(name), partial(assess, name))
 
 
-def _ratio(amount: Span, per: Span) -> Span:
-    positive = per > 0
-    ratio = (amount.low / per.low).set(per.low.fill_null(0) <= 0, None).round_sig_figs(_DIGITS)
-    not_positive = Text("“%(name)s” is not above zero.", name=per.origins[0].field), positive.no
-    return Span(ratio, ratio, (*amount.doubts, *per.doubts, not_positive), amount.origins + per.origins)
-
-
 def _dose(context: Context) -> Iterator[Check]:
     field, limits, inputs = context.field, Limits(context.inputs), context.inputs
     per = context.cell(inputs["per"], field, inputs.get("per_event", "")) if "per" in inputs else None
@@ -113,7 +105,7 @@ def _dose(context: Context) -> Iterator[Check]:
                 **values,
             )
 
-        allowed = limits.hold(_ratio(dose, table.numbers(per)) if per else dose)
+        allowed = limits.hold(ratio(dose, table.numbers(per)) if per else dose)
         return Assessment(allowed, describe, *_recorded(table, field.name))
 
     yield context.on_rows(field, assess)
@@ -127,7 +119,7 @@ def _dose_as_planned(context: Context) -> Iterator[Check]:
         dose, planned = table.numbers(Cell(field.name)), table.numbers(plan)
 
         def times(factor: float) -> Span:
-            return planned.map(lambda amounts: (amounts * factor).round_sig_figs(_DIGITS))
+            return planned.map(lambda amounts: (amounts * factor).round_sig_figs(DIGITS))
 
         def describe(row: int) -> Text:
             return Text(
@@ -137,7 +129,7 @@ def _dose_as_planned(context: Context) -> Iterator[Check]:
                 planned=plan.field,
             )
 
-        given = dose.map(lambda amounts: amounts.round_sig_figs(_DIGITS))
+        given = dose.map(lambda amounts: amounts.round_sig_figs(DIGITS))
         close = (given >= times(1 - margin)) & (given <= times(1 + margin))
         return Assessment(close, describe, *_recorded(table, field.name))
 
