@@ -34,4 +34,4 @@ def receive(request: HttpRequest, study_id: int, secret: str) -> HttpResponse:
 def rotate(request: Request, pk: int) -> HttpResponse:
     rotate_trigger(workspace_or_404(request, Study, pk), by=request.user)
     messages.success(request, _("The old address no longer works. Paste the new one into REDCap."))
-    return redirect("studies:runs", pk)
+    return redirect("studies:connection", pk)

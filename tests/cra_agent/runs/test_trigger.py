@@ -137,7 +137,7 @@ def test_a_request_without_a_usable_id_starts_nothing(sandbox, api, trigger, rec
 
 def test_the_address_is_secret_and_can_be_replaced(sandbox, api, api_for, client, page, study):
     old, viewer = api.get().json()["trigger_url"], api_for("coordinator")
-    assert old in page("runs/")
+    assert old in page("connection/")
     assert (viewer.get().json()["trigger_url"], viewer.post("trigger/rotate/").status_code) == (None, 403)
     new = api.post("trigger/rotate/").json()["trigger_url"]
     elsewhere = new.replace(f"/{study.pk}/", f"/{10**30}/")
