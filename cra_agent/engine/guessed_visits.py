@@ -1,7 +1,7 @@
 """A first visit schedule, from the project's events or from date fields that name a study day."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from cra_agent.engine.design import Design, Event, Field
@@ -72,8 +72,7 @@ def _from_events(design: Design, known: Setup, dates: list[Field]) -> dict[str, 
     planned = [each for each in listed if (each.name, "") not in repeats and not says(_UNSCHEDULED, *_names(each))]
     dated = {event.name: date for event in planned if (date := date_at(event))}
     visits, anchors = [], {}
-    for _, in_arm in groupby(planned, key=lambda event: event.arm):
-        arm = list(in_arm)
+    for arm in ([event for event in listed if event.arm == number] for number in sorted({each.arm for each in listed})):
         if not (events := [event for event in arm if event.name in dated]):
             continue
         after_screening = [event for event in events if not says(_SCREENING, *_names(event))]

@@ -92,12 +92,12 @@ def _answer(field: Field | None, codes: list[str]) -> Answer | None:
 
 def _yes_to(words: Words, fields: list[Field]) -> Answer | None:
     field = words.find(filter(yes_codes, fields))
-    return field and _answer(field, yes_codes(field))
+    return _answer(field, yes_codes(field)) if field else None
 
 
 def _no_to(words: Words, fields: list[Field]) -> Answer | None:
     field = words.find(filter(no_codes, fields))
-    return field and _answer(field, no_codes(field))
+    return _answer(field, no_codes(field)) if field else None
 
 
 def _screen_failure(fields: list[Field]) -> Answer | None:

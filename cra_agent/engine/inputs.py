@@ -149,7 +149,7 @@ def read_inputs(wanted: Sequence[Input], given: Mapping[str, Any]) -> dict[str, 
 
 def _read(wanted: Input, given: Any) -> Any:
     try:
-        value = None if given in EMPTY else _READERS[wanted.kind].validate_python(given)
+        value: Any = None if given in EMPTY else _READERS[wanted.kind].validate_python(given)
     except pydantic.ValidationError:
         raise input_refusal(wanted.name, _TYPES[wanted.kind][1]) from None
     if value in EMPTY:

@@ -4,7 +4,7 @@ from core.text import Text
 from cra_agent.engine.data_quality import home_event
 from cra_agent.engine.design import Field
 from cra_agent.engine.due import Schedule
-from cra_agent.engine.inputs import InputKind, mistake_in
+from cra_agent.engine.inputs import Input, InputKind, mistake_in
 from cra_agent.engine.layout import Place
 from cra_agent.engine.logic import Compiler, Logic
 from cra_agent.engine.outcomes import Target
@@ -31,14 +31,14 @@ def checks_of(rule: Rule, compiler: Compiler, schedule: Schedule) -> list[Check]
 def _from_template(context: Context) -> list[Check]:
     rule, names, template = context.rule, context.names, TEMPLATES[context.rule.template]
     field = names.fields.get(rule.field, context.design.record_id)
-    given = [("field", template.field, rule.field)] if template.field else []
+    given: list[tuple[str, Input, object]] = [("field", template.field, rule.field)] if template.field else []
     given += [(f"inputs.{each.name}", each, rule.inputs.get(each.name)) for each in template.inputs]
     try:
         for key, wanted, value in given:
             if reason := mistake_in(wanted, value, names, rule.field):
                 raise MistakeError(key, reason)
             if wanted.kind is InputKind.LOGIC and value:
-                context.logic(key, value, field)
+                context.logic(key, str(value), field)
         # Compiled first, so that a mistake is found although the set-up is not ready.
         for key, logic, mode in (("when", rule.when, Mode.WHEN), ("require", rule.require, Mode.REQUIRE)):
             if not is_empty(logic):

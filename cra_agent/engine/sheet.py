@@ -264,7 +264,7 @@ class Sheet(Table):
 
     def reads(self, origin: Origin, rows: list[int]) -> list[Read]:
         field, places = origin.field, self.places
-        found: list[int | None] = list(rows) if origin.rows is None else origin.rows.gather(rows).to_list()
+        found = rows if origin.rows is None else map(origin.rows.item, rows)  # `gather` is slow for one row
         absent = Read(field, origin.event, 0, "")
         return [
             absent

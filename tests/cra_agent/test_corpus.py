@@ -11,10 +11,12 @@ import polars as pl
 import pytest
 
 from cra_agent.engine.evaluate import evaluate
+from cra_agent.engine.guesses import guess_setup
 from cra_agent.engine.outcomes import Outcome, Target
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rows import EVENT, INSTANCE
 from cra_agent.engine.rules import parse_rule
+from cra_agent.engine.setup import setup_mistakes
 from cra_agent.redcap.formats.columns import export_columns
 from cra_agent.redcap.formats.export import read_export
 from cra_agent.redcap.formats.files import File
@@ -45,6 +47,22 @@ def load(test_data):
 
 def run(export, rules=(), **options):
     return evaluate(Plan(export.design, rules), export.rows, now=NOW, **options)
+
+
+@pytest.mark.parametrize(("name", "extension"), EXPORTS)
+def test_a_guessed_set_up_fits_and_every_template_without_inputs_runs(load, name, extension):
+    export = load(name, extension)
+    setup = guess_setup(export.design)
+    assert setup_mistakes(export.design, setup) == {}
+    names = ("visit_window", "missed_visit", "missing_form", "before_consent", "consent_recorded", "after_withdrawal")
+    plan = Plan(export.design, [parse_rule({"id": each, "template": each}) for each in names], setup, builtin=False)
+    assert not evaluate(plan, export.rows, now=NOW).counts[Outcome.ERROR]
+
+
+def test_guesses_for_the_two_arm_project(load):
+    setup = guess_setup(load("longitudinal-two-arms", "xml").design)
+    assert (setup.consent_date, setup.birth_date, setup.withdrawal_date) == ("date_enrolled", "dob", "withdraw_date")
+    assert [(visit.day, visit.after) for visit in setup.visits] == [(0, 0), (30, 0), (0, 0), (20, 2)]
 
 
 def test_no_project_is_left_out(expected):

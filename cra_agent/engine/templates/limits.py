@@ -23,6 +23,7 @@ STRICT_LIMITS = (
 
 class Limits:
     def __init__(self, inputs: Mapping[str, Any]) -> None:
+        self._inputs = inputs
         self._least, self._most = inputs.get("minimum"), inputs.get("maximum")
         if self._least is None and self._most is None:
             raise MistakeError("inputs.minimum", Text("Give a minimum, a maximum or both."))
@@ -41,7 +42,7 @@ class Limits:
     def hold(self, value: Span) -> Truth:
         within = value.between(self._least, self._most)
         if self._above:
-            within &= value > self._least
+            within &= value > self._inputs["minimum"]
         if self._below:
-            within &= value < self._most
+            within &= value < self._inputs["maximum"]
         return within

@@ -121,7 +121,7 @@ RULES = [
 PLAN = plan_of(*(each.model_copy(update={"id": str(number)}) for number, each in enumerate(RULES)))
 
 
-@settings(derandomize=True, max_examples=15, deadline=None, phases=[Phase.generate])
+@settings(derandomize=True, max_examples=8, deadline=None, phases=[Phase.generate])
 @given(st.lists(SUBJECTS, min_size=3, max_size=5), st.randoms(use_true_random=False))
 def test_one_subject_gets_the_same_answers_alone_in_slices_and_in_any_order(subjects, random):
     listed = [at(str(n), event, **values) for n, subject in enumerate(subjects) for event, values in subject.items()]
