@@ -3,7 +3,9 @@
 from core.text import Text
 from cra_agent.domain import gaps, lifecycle
 from cra_agent.engine.builtin import BUILTIN_CHECKS
-from cra_agent.wording import RULE_CLASSES, SEVERITIES
+from cra_agent.engine.setup import PARTS
+from cra_agent.engine.templates.catalogue import TEMPLATES
+from cra_agent.wording import RULE_CLASSES, RULE_STATES, SEVERITIES
 
 KEYS = {
     "subject": Text("Subject"),
@@ -28,6 +30,11 @@ KEYS = {
     "rule": Text("Rule"),
     "when": Text("When"),
     "require": Text("Require"),
+    "template": Text("Kind of rule"),
+    "inputs": Text("Details"),
+    **{path: part.label for path, part in PARTS.items()},
+    "adverse_events": Text("Adverse events"),
+    "visits": Text("Visit schedule"),
     "fields": Text("Variables"),
     "forms": Text("Forms"),
     "subjects": Text("Subjects"),
@@ -71,7 +78,6 @@ VALUES = {
     "severity": SEVERITIES,
     "gap": gaps.WORDING,
     "resolution": lifecycle.TITLES,
-    "state": lifecycle.TITLES
-    | lifecycle.SELECTIONS
-    | {"draft": Text("Draft, not yet run"), "approved": Text("In force"), "retired": Text("No longer in force")},
+    "state": lifecycle.TITLES | lifecycle.SELECTIONS | RULE_STATES,
+    "template": {name: template.title for name, template in TEMPLATES.items()},
 }

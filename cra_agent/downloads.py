@@ -1,4 +1,4 @@
-"""A study's findings as the API gives them, and the same rows as a CSV or Excel file."""
+"""A study's findings as the API gives them, and its findings, rules and set-up as files."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django.http import HttpResponse
 
 from core.actions.members import record_export
 from core.audit import Actor
+from core.errors import ConflictError
 from core.language import reader_language, say
 from core.models import Study
 from core.text import Text
@@ -14,12 +15,19 @@ from cra_agent import audit_terms, listing
 from cra_agent.domain import gaps
 from cra_agent.engine.design import Design
 from cra_agent.models import Finding
+from cra_agent.redcap.formats.quality_export import as_data_quality
+from cra_agent.redcap.formats.rules import write_rules
+from cra_agent.redcap.formats.setup import write_setup
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.findings import findings, last_done_run
+from cra_agent.selectors.plans import NO_DATA
+from cra_agent.selectors.rules import rules_in_force
+from cra_agent.selectors.setup import setup_of
 from cra_agent.selectors.sight import sight_of
 from cra_agent.wording import value_label
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+RULE_FILES = {"yaml": "application/yaml", "json": "application/json", "csv": "text/csv; charset=utf-8"}
 HEADINGS = audit_terms.KEYS | {
     "id": Text("Finding id"),
     "value_label": Text("Label of the value"),
@@ -62,6 +70,27 @@ def findings_file(study: Study, *, by: Actor, extension: str, filters: dict[str,
     record_export(study, by=by, file=f"findings.{extension}", rows=len(rows), **filters)
     name = say(Text("%(study)s findings", study=study.name[:80]))
     return download(content, filename=f"{name}.{extension}", content_type=content_type)
+
+
+def rules_file(study: Study, *, by: Actor, extension: str) -> HttpResponse:
+    """The rules in force. REDCap's Data Quality CSV has those that it can express."""
+    rules, left_out = rules_in_force(study, sight_of(study, by)), 0
+    if extension != "csv":
+        content = write_rules(rules, as_json=extension == "json").encode()
+    elif design := design_of(study):
+        written = as_data_quality(rules, design)
+        content, left_out = written.content, len(written.left_out)
+    else:
+        raise ConflictError(NO_DATA, code="no_data")
+    record_export(study, by=by, file=f"rules.{extension}", rules=len(rules) - left_out)
+    response = download(content, filename=f"rules.{extension}", content_type=RULE_FILES[extension])
+    response["X-Rules-Left-Out"] = left_out
+    return response
+
+
+def setup_file(study: Study, *, by: Actor) -> HttpResponse:
+    record_export(study, by=by, file="setup.yaml")
+    return download(write_setup(setup_of(study)).encode(), filename="setup.yaml", content_type=RULE_FILES["yaml"])
 
 
 def _put_in_words(rows: list[dict[str, Any]]) -> None:

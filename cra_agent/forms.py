@@ -15,6 +15,7 @@ from cra_agent.uploads import KINDS
 
 SEVERITIES = {code: say_later(title) for code, title in wording.SEVERITIES.items()}
 RULE_CLASSES = {code: say_later(title) for code, title in wording.RULE_CLASSES.items()}
+RULE_STATES = {code: say_later(title) for code, title in wording.RULE_STATES.items()}
 STATES = {code: say_later((TITLES | SELECTIONS)[code]) for code in ("open", "unchecked", *FindingState, "all")}
 ENCODINGS = {
     "": "UTF-8",
@@ -71,8 +72,22 @@ class UploadForm(forms.Form):
     date_order = forms.ChoiceField(label=_("Dates that Excel rewrote"), required=False, choices=DATE_ORDERS)
 
 
-class FindingFilter(forms.Form):
+class _Filter(forms.Form):
     search = forms.CharField(required=False, max_length=200)
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """A filter that cannot be read is left out."""
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class RuleFilter(_Filter):
+    state = forms.ChoiceField(required=False, choices=RULE_STATES)
+    rule_class = forms.ChoiceField(required=False, choices=RULE_CLASSES)
+
+
+class FindingFilter(_Filter):
     state = forms.ChoiceField(required=False, choices=STATES)
     severity = forms.ChoiceField(required=False, choices=SEVERITIES)
     check = forms.CharField(required=False)
@@ -85,12 +100,6 @@ class FindingFilter(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["class"] = forms.ChoiceField(required=False, choices=RULE_CLASSES)
-
-    @property
-    def chosen(self) -> dict[str, str]:
-        """A filter that cannot be read is left out."""
-        self.is_valid()
-        return {name: value for name, value in self.cleaned_data.items() if value}
 
 
 class ReasonForm(forms.Form):

@@ -73,11 +73,11 @@ def to_csv(rows: Rows, *, headings: Headings = None) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(headings[key] if headings else key for key in keys)
-    writer.writerows([_defused(row[key]) for key in keys] for row in rows)
+    writer.writerows([defused(row[key]) for key in keys] for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
-def _defused(value: object) -> object:
+def defused(value: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula. A plain negative number needs none."""
     if not isinstance(value, str) or _NUMBER.fullmatch(value):
         return value

@@ -13,9 +13,24 @@ from cra_agent.api import runs as runs_api
 from cra_agent.api import schedule as schedule_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
+from cra_agent.downloads import RULE_FILES
 from cra_agent.forms import StudyForm
 from cra_agent.selectors.audit import audit_trail
-from cra_agent.views import access, connection, data, finding, findings, history, rules, runs, studies, trigger
+from cra_agent.views import (
+    access,
+    builder,
+    connection,
+    data,
+    finding,
+    findings,
+    history,
+    rehearsal,
+    rules,
+    runs,
+    setup,
+    studies,
+    trigger,
+)
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 
@@ -41,6 +56,16 @@ pages = [
     path("<int:pk>/connection/sync/", connection.sync, name="sync"),
     path("<int:pk>/connection/disconnect/", connection.disconnect, name="disconnect"),
     path("<int:pk>/rules/", rules.rules, name="rules"),
+    path("<int:pk>/setup/", setup.setup, name="setup"),
+    path("<int:pk>/setup/export.yaml", setup.export, name="setup-file"),
+    path("<int:pk>/rules/new/", builder.choose, name="choose-rule"),
+    path("<int:pk>/rules/new/<slug:template>/", builder.new, name="new-rule"),
+    path("<int:pk>/rules/logic/", builder.logic, name="read-logic"),
+    path("<int:pk>/rules/rehearsal/", rehearsal.rehearsal, name="rehearsal"),
+    path("<int:pk>/rules/files/", rules.files, name="rule-files"),
+    *(path(f"<int:pk>/rules/export.{kind}", rules.export, {"extension": kind}, f"rules-{kind}") for kind in RULE_FILES),
+    path("<int:pk>/rules/<int:version_id>/", rules.rule, name="rule"),
+    path("<int:pk>/rules/<int:version_id>/edit/", builder.edit, name="edit-rule"),
     path("<int:pk>/rules/<int:version_id>/approve/", rules.approve, name="approve-rule"),
     path("<int:pk>/rules/<int:version_id>/retire/", rules.retire, name="retire-rule"),
     path("<int:pk>/access/", access.access, name="access"),

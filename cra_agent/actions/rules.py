@@ -1,20 +1,22 @@
 from collections.abc import Sequence
 
-from django.db.models import Max, QuerySet
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.audit import SYSTEM, Actor, Change, action
-from core.errors import ConflictError, NotAllowedError
+from core.errors import ConflictError, InputError, NotAllowedError
 from core.models import Study
 from core.roles import Permission, allows
 from core.text import Text
+from cra_agent.actions.runs import start_run
 from cra_agent.domain.lifecycle import OPEN, FindingState, Resolution
 from cra_agent.engine.design import Design
 from cra_agent.engine.plan import check_rule, check_syntax
 from cra_agent.engine.rules import Rule
 from cra_agent.models import Finding, RuleVersion
-from cra_agent.selectors.data import design_of
-from cra_agent.selectors.rules import current_rules
+from cra_agent.selectors.data import design_of, source_of
+from cra_agent.selectors.rules import current_rules, last_number
 from cra_agent.selectors.sight import sight_of
 
 State = RuleVersion.State
@@ -41,6 +43,23 @@ def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule], checked: bool 
     return Change(versions)
 
 
+@action("rule.propose", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
+def propose_rule(study: Study, *, by: Actor, rule: Rule, after: int) -> Change[RuleVersion]:
+    """Checks a rule and saves it as a draft. `after` is the last version that its author saw: 0 for a new rule."""
+    last = last_number(study, rule.id)
+    if last and not after:
+        raise InputError(Text("The study already has a rule of this name."), field="id")
+    if last != after:
+        reason = Text(
+            "Version %(number)s of this rule was saved while you were editing. What you typed is kept: save again to "
+            "put yours after it.",
+            number=last,
+        )
+        raise ConflictError(reason, code="stale", last=last)
+    check_rules([rule], design_of(study))
+    return Change(draft_rule(study, by=by, rule=rule))
+
+
 @action("rule.draft", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
 def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
     if not sight_of(study, by).sees_rule(rule):
@@ -50,8 +69,9 @@ def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
     if same := next((version for version in current if version.definition == rule), None):
         return Change(same)
     identity.versions.filter(state=State.DRAFT).update(state=State.RETIRED)
-    number = identity.versions.aggregate(last=Max("number", default=0))["last"] + 1
-    version = identity.versions.create(number=number, stored_definition=rule.model_dump(mode="json", by_alias=True))
+    version = identity.versions.create(
+        number=last_number(study, rule.id) + 1, stored_definition=rule.as_written(), author=by
+    )
     return Change(version, version, current[-1].stored_definition if current else None, version.stored_definition)
 
 
@@ -78,6 +98,22 @@ def retire_rule(study: Study, *, by: Actor, version: RuleVersion) -> Change[Rule
     withdrawn = _withdraw(study.findings.filter(check_name=version.rule.code), by) if state == State.APPROVED else []
     after = {"rule": str(version), "state": version.state, "findings_withdrawn": withdrawn}
     return Change(version, version, {"state": state}, after)
+
+
+@transaction.atomic
+def approve_and_check(study: Study, *, by: Actor, version: RuleVersion) -> RuleVersion:
+    approve_rule(study, by=by, version=version)
+    if source_of(study):
+        start_run(study, by=by)
+    return version
+
+
+@transaction.atomic
+def retire_and_check(study: Study, *, by: Actor, version: RuleVersion) -> RuleVersion:
+    retire_rule(study, by=by, version=version)
+    if version.approved_at and source_of(study):
+        start_run(study, by=by)
+    return version
 
 
 def _withdraw(findings: QuerySet[Finding], by: Actor) -> list[int]:

@@ -64,6 +64,10 @@ class Rehearsal:
             self.difference.add({row.target: row for row in in_force if row.outcome is Outcome.FAIL}, failing)
 
     @property
+    def commonest_reasons(self) -> list[tuple[Text, int]]:
+        return self.reasons.most_common(10)
+
+    @property
     def warnings(self) -> dict[str, Text]:
         """By a code that scripts can rely on."""
         failed, unknown = self.counts[Outcome.FAIL], self.counts[Outcome.UNKNOWN]

@@ -131,7 +131,7 @@ class Compiler:
     def _operation(self, reading: Reading, node: Operation, form: str) -> Value:
         before = reading.blank_is_unknown
         if reading.strict and node.name in COMPARISONS and not reading.blank_differs(node.name):
-            reading.blank_is_unknown = all(map(_is_plain, node.operands))
+            reading.blank_is_unknown = all(map(is_plain, node.operands))
         try:
             operands = [self._node(reading, operand, form) for operand in node.operands]
             if node.name == "()":
@@ -151,7 +151,7 @@ class Compiler:
         return value
 
 
-def _is_plain(node: Node) -> bool:
+def is_plain(node: Node) -> bool:
     """Whether it is arithmetic that is blank only when one of its fields is."""
     if not isinstance(node, Operation):
         return node not in (Constant(""), Constant("NaN"))
@@ -159,7 +159,7 @@ def _is_plain(node: Node) -> bool:
     return (
         node.name in ("()", "+-*/", "abs", "datediff")
         and all(isinstance(each, Constant) and isinstance(each.value, float) and each.value for each in divisors)
-        and all(map(_is_plain, node.operands))
+        and all(map(is_plain, node.operands))
     )
 
 

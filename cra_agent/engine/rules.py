@@ -53,6 +53,10 @@ class Rule(BaseModel):
     source: RuleSource | None = None
     data_quality: bool = False  # it came from REDCap's Data Quality module, and is read as that reads it
 
+    def as_written(self) -> dict[str, Any]:
+        """As in a rules file."""
+        return self.model_dump(mode="json", by_alias=True)
+
     @pydantic.model_serializer(mode="wrap")
     def _mark_only_if_set(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {key: value for key, value in dump(self).items() if key not in _ONLY_IF_SET or value}

@@ -2,6 +2,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from core.models import Study, User
 from cra_agent.engine.rules import Rule
@@ -32,10 +33,14 @@ class RuleVersion(models.Model):
     number = models.PositiveIntegerField()
     stored_definition = models.JSONField()
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # none: the system
+    created_at = models.DateTimeField(auto_now_add=True)
     approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # none: the system
     approved_at = models.DateTimeField(null=True)
 
     class Meta:
+        verbose_name = _("rule")
+        verbose_name_plural = _("rules")
         constraints = [
             models.UniqueConstraint(fields=["rule", "number"], name="one_version_per_number"),
             models.UniqueConstraint(

@@ -13,25 +13,14 @@ from cra_agent.models import Finding
 register = template.Library()
 register.filter(wording.plain)
 register.filter(wording.value_label)
+register.filter(wording.form_title)
+register.filter(wording.event_title)
+register.filter(wording.field_type)
 
 
 @register.filter
 def field_in(name: str, design: Design) -> Field | None:
     return design.by_name.get(name)
-
-
-@register.filter
-def form_title(name: str, design: Design) -> str:
-    return design.form_labels.get(name) or name.replace("_", " ").capitalize()
-
-
-@register.filter
-def event_title(name: str, design: Design) -> str:
-    event = next((event for event in design.events if event.name == name and event.label), None)
-    if event is None:
-        return name
-    several_arms = len({other.arm for other in design.events}) > 1
-    return f"{event.label} ({event.arm_label or event.arm})" if several_arms else event.label
 
 
 @register.filter

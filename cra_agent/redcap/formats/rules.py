@@ -1,7 +1,8 @@
 """Rules files: a YAML or JSON list, or the CSV of REDCap's Data Quality rules."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import yaml
 
@@ -79,3 +80,10 @@ def _yaml(source: Source, text: str) -> Iterator[_Entry]:
     if not isinstance(document.root, yaml.SequenceNode):
         raise source.refusal(_EXPECTED, document.root.start_mark.line + 1)
     return ((node.start_mark.line + 1, document.value(node)) for node in document.root.value)
+
+
+def write_rules(rules: Iterable[Rule], *, as_json: bool = False) -> str:
+    entries = [{key: value for key, value in rule.as_written().items() if value != ""} for rule in rules]
+    if as_json:
+        return json.dumps(entries, ensure_ascii=False, indent=2) + "\n"
+    return yaml.safe_dump(entries, allow_unicode=True, sort_keys=False, width=120)
