@@ -4,6 +4,7 @@ from core.api.members import workspace_routes
 from core.models import Study
 from core.views.workspaces import WorkspacePages
 from cra_agent.api import access as access_api
+from cra_agent.api import builder as builder_api
 from cra_agent.api import connection as connection_api
 from cra_agent.api import data as data_api
 from cra_agent.api import findings as findings_api
@@ -11,6 +12,7 @@ from cra_agent.api import history as history_api
 from cra_agent.api import rules as rules_api
 from cra_agent.api import runs as runs_api
 from cra_agent.api import schedule as schedule_api
+from cra_agent.api import setup as setup_api
 from cra_agent.api import studies as studies_api
 from cra_agent.consumers import StudySocket
 from cra_agent.downloads import RULE_FILES
@@ -88,7 +90,18 @@ _study_api = [
     path("variables/", data_api.Variables.as_view()),
     path("blinding/", access_api.Blinding.as_view()),
     path("members/<int:member_id>/limits/", access_api.Limits.as_view()),
+    path("setup/", setup_api.StudySetup.as_view()),
+    path("setup/guesses/", setup_api.Guesses.as_view()),
+    path("setup/export.yaml", setup_api.Export.as_view()),
     path("rules/", rules_api.Rules.as_view()),
+    path("rules/templates/", builder_api.Templates.as_view()),
+    path("rules/rehearse/", builder_api.Rehearse.as_view()),
+    *(path(f"rules/export.{kind}", rules_api.Export.as_view(extension=kind)) for kind in RULE_FILES),
+    path("rules/<path:rule_id>/versions/", rules_api.Versions.as_view()),
+    *(
+        path(f"rules/<path:rule_id>/versions/<int:number>/{name}/", rules_api.Decide.as_view(decision=name))
+        for name in rules_api.DECISIONS
+    ),
     path("runs/", runs_api.Runs.as_view()),
     path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
     path("schedule/", schedule_api.OneSchedule.as_view()),

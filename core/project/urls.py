@@ -1,6 +1,7 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 
+import cra_agent.admin
 import cra_agent.urls
 import llm.knowledge.urls
 import protocol_agent.document_urls
@@ -17,6 +18,7 @@ urlpatterns = [
     path("library/", include((llm.knowledge.urls.pages, "library"))),
     protocol_agent.document_urls.hospital_page,
     cra_agent.urls.limits_page,
+    path("admin/rules/", cra_agent.admin.site.urls),
     path("admin/", site.urls),
     path("protocols/", include((protocol_agent.urls.pages, "protocols"))),
     path("studies/", include((cra_agent.urls.pages, "studies"))),

@@ -43,9 +43,9 @@ def save_rules(study: Study, *, by: Actor, rules: Sequence[Rule], checked: bool 
     return Change(versions)
 
 
-@action("rule.propose", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
-def propose_rule(study: Study, *, by: Actor, rule: Rule, after: int) -> Change[RuleVersion]:
-    """Checks a rule and saves it as a draft. `after` is the last version that its author saw: 0 for a new rule."""
+def check_proposal(study: Study, *, by: Actor, rule: Rule, after: int) -> None:
+    """`after` is the last version that its author saw: 0 for a new rule."""
+    _require_sight(study, by, rule)
     last = last_number(study, rule.id)
     if last and not after:
         raise InputError(Text("The study already has a rule of this name."), field="id")
@@ -57,13 +57,18 @@ def propose_rule(study: Study, *, by: Actor, rule: Rule, after: int) -> Change[R
         )
         raise ConflictError(reason, code="stale", last=last)
     check_rules([rule], design_of(study))
+
+
+@action("rule.propose", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
+def propose_rule(study: Study, *, by: Actor, rule: Rule, after: int) -> Change[RuleVersion]:
+    """Checks one rule and saves it as a draft, also for a PI, who then sees it rehearsed before approving it."""
+    check_proposal(study, by=by, rule=rule, after=after)
     return Change(draft_rule(study, by=by, rule=rule))
 
 
 @action("rule.draft", Text("Drafted a rule"), needs=Permission.WRITE_RULES)
 def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
-    if not sight_of(study, by).sees_rule(rule):
-        raise NotAllowedError(Text("Only an unblinded member can write the rule %(id)s.", id=rule.id))
+    _require_sight(study, by, rule)
     identity, _ = study.rules.get_or_create(code=rule.id)
     current = list(identity.versions.exclude(state=State.RETIRED).order_by("number"))
     if same := next((version for version in current if version.definition == rule), None):
@@ -114,6 +119,11 @@ def retire_and_check(study: Study, *, by: Actor, version: RuleVersion) -> RuleVe
     if version.approved_at and source_of(study):
         start_run(study, by=by)
     return version
+
+
+def _require_sight(study: Study, by: Actor, rule: Rule) -> None:
+    if not sight_of(study, by).sees_rule(rule):
+        raise NotAllowedError(Text("Only an unblinded member can write the rule %(id)s.", id=rule.id))
 
 
 def _withdraw(findings: QuerySet[Finding], by: Actor) -> list[int]:

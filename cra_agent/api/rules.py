@@ -1,18 +1,24 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_list_or_404, get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cra_agent.actions.rules import save_rules
+from cra_agent.actions.rules import approve_and_check, retire_and_check, save_rules
 from cra_agent.api.studies import StudyView
-from cra_agent.engine.rules import KEYS, parse_rule
+from cra_agent.downloads import rules_file
+from cra_agent.engine.rules import KEYS, Rule, parse_rule
 from cra_agent.models import RuleVersion
-from cra_agent.selectors.rules import current_rules
+from cra_agent.selectors.rules import all_versions, current_rules
 from cra_agent.selectors.sight import seen_rules
+
+DECISIONS = {"approve": approve_and_check, "retire": retire_and_check}
 
 
 class RuleSerializer(serializers.Serializer[RuleVersion]):
@@ -28,6 +34,25 @@ class RuleSerializer(serializers.Serializer[RuleVersion]):
         }
 
 
+class VersionSerializer(RuleSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            "author": serializers.CharField(allow_null=True),
+            "created_at": serializers.DateTimeField(),
+            "approved_by": serializers.CharField(allow_null=True),
+            "approved_at": serializers.DateTimeField(allow_null=True),
+        }
+
+
+def posted_rule(request: Request) -> Rule:
+    """One that was read from these routes can be edited and posted back."""
+    posted: Any = request.data
+    if isinstance(posted, dict):
+        read_only = VersionSerializer().fields.keys() - {"class", *Rule.model_fields}
+        posted = {key: value for key, value in posted.items() if key not in read_only}
+    return parse_rule(posted)
+
+
 class Rules(ListModelMixin, StudyView):
     serializer_class = RuleSerializer
 
@@ -40,8 +65,39 @@ class Rules(ListModelMixin, StudyView):
     @extend_schema(responses={201: RuleSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Saves a rule, or a new version of the one with this id. A whole rules file goes to `imports/`."""
-        posted: Any = request.data
-        if isinstance(posted, dict):  # so that a rule read from this route can be edited and posted back
-            posted = {key: value for key, value in posted.items() if key not in ("state", "version")}
-        [version] = save_rules(self.workspace, by=self.user, rules=[parse_rule(posted)])
+        [version] = save_rules(self.workspace, by=self.user, rules=[posted_rule(request)])
         return Response(RuleSerializer(version).data, status=201)
+
+
+class Versions(ListModelMixin, StudyView):
+    serializer_class = VersionSerializer
+
+    def get_queryset(self) -> QuerySet[RuleVersion]:
+        versions = seen_rules(all_versions(self.workspace), self.sight).filter(rule__code=self.kwargs["rule_id"])
+        return versions.select_related("author", "approved_by")
+
+    def get(self, request: Request, pk: int, rule_id: str) -> Response:
+        """Oldest first, retired ones included."""
+        get_list_or_404(self.get_queryset())
+        return self.list(request)
+
+
+class Decide(StudyView):
+    serializer_class = VersionSerializer
+    decision = ""
+
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int, rule_id: str, number: int) -> Response:
+        """Starts a run. 409 from the wrong state."""
+        versions = seen_rules(all_versions(self.workspace), self.sight)
+        version = get_object_or_404(versions, rule__code=rule_id, number=number)
+        return Response(VersionSerializer(DECISIONS[self.decision](self.workspace, by=self.user, version=version)).data)
+
+
+class Export(StudyView):
+    extension = ""
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        """The rules in force. `X-Rules-Left-Out` counts those that REDCap's Data Quality CSV cannot express."""
+        return rules_file(self.workspace, by=self.user, extension=self.extension)

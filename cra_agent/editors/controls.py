@@ -47,10 +47,8 @@ class Dictionary:
             if columns := list(self.names.columns_of[field.name].values()):
                 # Firefox searches only the label, so the name is in it too.
                 words = (plain(field.label)[:80], field.name, field_type(field), self.forms[field.form])
-                option, format = (
-                    Option(field.name, " · ".join(filter(None, words))),
-                    self.names.columns[columns[0]].format,
-                )
+                option = Option(field.name, " · ".join(filter(None, words)))
+                format = self.names.columns[columns[0]].format
                 is_free = field.type == "text" and not field.validation
                 for holds in (holds for holds in Holds if holds.admits(field, format)):
                     (untyped if is_free and holds is not Holds.ANY else offered)[holds].append(option)

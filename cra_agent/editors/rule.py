@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from core.errors import ConflictError, InputError
+from core.errors import ConflictError, InputError, RefusedError
 from core.language import say
 from core.text import Text
 from cra_agent.editors.controls import Control, Dictionary, typed
@@ -22,7 +22,7 @@ from cra_agent.wording import bare
 
 
 class RuleEditor:
-    """`initial` is a rule as in a rules file, whole or in part. Its `template` decides the form and cannot be edited."""
+    """`initial` is a rule as in a rules file, whole or in part. Its `template` decides the form."""
 
     def __init__(self, design: Design, setup: Setup, initial: Mapping[str, Any], data: QueryDict | None = None) -> None:
         self.dictionary, self._setup = Dictionary(design), setup
@@ -81,7 +81,7 @@ class RuleEditor:
         """Puts a refusal beside the control at fault, so that the page comes back with what was typed."""
         try:
             yield
-        except (InputError, ConflictError) as error:
+        except RefusedError as error:
             self.conflict = error.details if isinstance(error, ConflictError) else {}
             key = error.field if isinstance(error, InputError) else None
             key = "source.page" if key == "source" else key

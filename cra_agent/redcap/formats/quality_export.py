@@ -87,9 +87,7 @@ def _known(node: Node, truth: bool, names: Names, *, is_condition: bool) -> str:
     if node.name not in _OPPOSITE:
         raise LogicError(_NO_OPPOSITE)
     left, right = map(ungrouped, node.operands)
-    comparison = (
-        f"{_written(node.operands[0])} {node.name if truth else _OPPOSITE[node.name]} {_written(node.operands[1])}"
-    )
+    comparison = f" {node.name if truth else _OPPOSITE[node.name]} ".join(map(_written, node.operands))
     if Constant("") in (left, right) and node.name in ("=", "<>") and Reference in (type(left), type(right)):
         return comparison
     if not (is_plain(left) and is_plain(right)):
