@@ -43,8 +43,8 @@ def reopen_finding(study: Study, *, by: Actor, finding: Finding, reason: str) ->
     finding.refresh_from_db()
     if not finding.is_closed_by_hand:
         raise ConflictError(Text("Only a finding that someone waived or withdrew can be reopened."), code="state")
-    in_force = approved_rules(study).filter(rule__code=finding.check_name, stored_definition__field=finding.field)
-    if finding.rule_version_id and not in_force.exists():
+    in_force = approved_rules(study).filter(rule__code=finding.check_name).first()
+    if finding.rule_version_id and not (in_force and in_force.definition.field in ("", finding.field)):
         raise ConflictError(Text("The rule behind this finding is no longer in force here."), code="rule_retired")
     finding.resolved_by, finding.resolved_at, finding.reason = None, None, ""
     change = _move(finding, reason, state=FindingState.NEW, resolution="")

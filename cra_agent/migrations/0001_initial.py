@@ -214,6 +214,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("approved_at", models.DateTimeField(null=True)),
                 (
                     "approved_by",
@@ -224,7 +225,20 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
+            options={
+                "verbose_name": "rule",
+                "verbose_name_plural": "rules",
+            },
         ),
         migrations.CreateModel(
             name="Finding",

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from core.audit import require
 from core.errors import InputError
@@ -30,9 +30,9 @@ from cra_agent.wording import CLASS_QUESTIONS
 OWN_LOGIC = "logic"  # in an address, for a rule with no template
 
 
+@require_safe
 def choose(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
-    require(request.user, Permission.WRITE_RULES, study)
     groups = [
         (rule_class, question, [each for each in TEMPLATES.values() if each.rule_class == rule_class])
         for rule_class, question in CLASS_QUESTIONS.items()
@@ -40,14 +40,14 @@ def choose(request: Request, pk: int) -> HttpResponse:
     return study_page(request, study, "rules/choose", groups=groups, own_logic=OWN_LOGIC)
 
 
-def new(request: Request, pk: int, template: str) -> HttpResponse:
+def new(request: Request, pk: int, template_id: str) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
-    if template not in (OWN_LOGIC, *TEMPLATES):
+    if template_id not in (OWN_LOGIC, *TEMPLATES):
         raise Http404
-    taken, stem = set(study.rules.values_list("code", flat=True)), template.replace("_", "-")
+    taken, stem = set(study.rules.values_list("code", flat=True)), template_id.replace("_", "-")
     initial = {"id": next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)}
-    if template in TEMPLATES:
-        initial["template"] = template
+    if template_id in TEMPLATES:
+        initial["template"] = template_id
 
     def save(rule: Rule) -> HttpResponse:
         return redirect("studies:rule", pk, propose_rule(study, by=request.user, rule=rule, after=0).pk)

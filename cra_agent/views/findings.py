@@ -15,8 +15,9 @@ from cra_agent.forms import SEVERITIES, STATES, FindingFilter
 from cra_agent.selectors import findings as selectors
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.sight import sight_of
-from cra_agent.templatetags.studies import check_title, event_title, form_title
+from cra_agent.templatetags.studies import check_title
 from cra_agent.views.support import run_context, study_page
+from cra_agent.wording import event_title, form_title
 
 
 @require_safe
