@@ -76,6 +76,8 @@ def measure(subjects: int) -> bool:
             pipe.recv()
             time.sleep(0.2)  # the rate limit's own spacing, which would otherwise be what is measured
             times[size].append(timed(partial(pull, study, subjects=[subject]))[0])
+    for _, pipe in studies.values():
+        pipe.send(None)
     small, large = map(statistics.median, times.values())
     print(f"One changed subject, median: {large * 1000:.0f} ms among {subjects}, {small * 1000:.0f} ms among {SMALL}")
     return gigabytes < MAX_GIGABYTES and large / small < MAX_RATIO

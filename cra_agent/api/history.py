@@ -19,7 +19,7 @@ class HistoryQuerySerializer(serializers.Serializer[Any]):
     instance = serializers.IntegerField(required=False, min_value=1, max_value=10**9)
 
 
-class ValueChangeSerializer(serializers.Serializer[ValueChange]):
+class ValueChangeSerializer(serializers.Serializer[Any]):
     subject = serializers.CharField()
     event = serializers.SerializerMethodField()
     form = serializers.CharField()
@@ -49,7 +49,7 @@ class DesignChangeSerializer(serializers.Serializer[design_diff.DesignChange]):
     after = serializers.CharField()
 
 
-class ProjectChangeSerializer(serializers.Serializer[ProjectChange]):
+class ProjectChangeSerializer(serializers.Serializer[Any]):
     revision = serializers.IntegerField()
     at = serializers.DateTimeField()
     origin = serializers.ChoiceField(DataChange.Origin.values)

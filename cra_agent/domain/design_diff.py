@@ -53,7 +53,7 @@ def design_changes(old: Design, new: Design) -> list[DesignChange]:
 
 
 def _parts(design: Design) -> dict[str, dict[str, dict[str, str]]]:
-    parts = {
+    parts: dict[str, dict[str, dict[str, str]]] = {
         "record_id": {design.record_id.name: {}},
         "field": {field.name: _aspects(field) for field in design.fields},
         "event": {event.name: _aspects(event) for event in design.events},

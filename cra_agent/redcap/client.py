@@ -45,7 +45,7 @@ class Client:
         return self._call("project", {}, _project)
 
     def entries(self, content: str, **parameters: str | Sequence[str]) -> list[Entry]:
-        form = {}
+        form: dict[str, str] = {}
         for name, value in parameters.items():
             form |= {name: value} if isinstance(value, str) else {f"{name}[{n}]": v for n, v in enumerate(value)}
         return self._call(content, form, _entries)
