@@ -29,6 +29,13 @@ def timed_process(command: list[str], output: Path) -> tuple[float, float]:
     return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
+def check_command(folder: Path) -> list[str]:
+    check = [str(Path(sys.executable).with_name("trialwright")), "check"]
+    check += [str(folder / f"{name}.csv") for name in ("dictionary", "records")]
+    check += [f"--{name}={folder / name}.csv" for name in ("events", "designations")]
+    return [*check, f"--rules={folder / 'rules.json'}", "--format=json"]
+
+
 def reading_time(records: Path) -> float:
     start = time.perf_counter()
     with records.open(newline="", encoding="utf-8") as file:
@@ -78,9 +85,7 @@ def measure(folder: Path, subjects: int, rounds: int) -> bool:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         pool.submit(generate, folder, subjects).result()
     records = folder / "records.csv"
-    check = [str(Path(sys.executable).with_name("trialwright")), "check", str(folder / "dictionary.csv"), str(records)]
-    check += [f"--{name}={folder / name}.csv" for name in ("events", "designations")]
-    check += [f"--rules={folder / 'rules.json'}", "--format=json"]
+    check = check_command(folder)
     rival = [sys.executable, "-m", "benchmarks.pandas_check", str(records)]
     # Both run from compiled bytecode, as installed packages do, whatever this environment's settings.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

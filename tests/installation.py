@@ -35,6 +35,8 @@ def eventually(answer, what, seconds=90):
 
 
 class Installation(ExitStack):
+    patience = 60  # seconds, for one request
+
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
@@ -50,12 +52,16 @@ class Installation(ExitStack):
         postgres, broker = (os.environ.get(f"TRIALWRIGHT_TEST_{name}") for name in ("POSTGRES", "REDIS"))
         if not (postgres and broker):
             unavailable("needs servers: set TRIALWRIGHT_TEST_POSTGRES and TRIALWRIGHT_TEST_REDIS")
+        self.use_postgres(postgres)
+        redis.Redis.from_url(broker).flushdb()
+        self.env["REDIS_URL"] = broker
+
+    def use_postgres(self, postgres):
         name = f"trialwright_{uuid.uuid4().hex}"
         server = self.enter_context(psycopg.connect(postgres, autocommit=True))
         server.execute(f"CREATE DATABASE {name}")
         self.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
-        redis.Redis.from_url(broker).flushdb()
-        self.env |= {"DATABASE_URL": f"{postgres.rpartition('/')[0]}/{name}", "REDIS_URL": broker}
+        self.env["DATABASE_URL"] = f"{postgres.rpartition('/')[0]}/{name}"
 
     def run(self, *arguments):
         return subprocess.run([COMMAND, *arguments], env=self.env, cwd=self.folder, capture_output=True, text=True)
@@ -95,7 +101,7 @@ class Installation(ExitStack):
     def request(self, path, body=None, headers=None, method=None):
         sent = urllib.request.Request(self.url + path, body, headers or {}, method=method)
         try:
-            with DIRECT.open(sent, timeout=60) as response:
+            with DIRECT.open(sent, timeout=self.patience) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as response:
             return response.code, response.read()
@@ -110,12 +116,12 @@ class Installation(ExitStack):
                 encode_multipart(BOUNDARY, files) if files else None if body is None else json.dumps(body).encode()
             )
             kind = MULTIPART_CONTENT if files else "application/json"
-            headers = {"Authorization": f"Token {call.token}", "Content-Type": kind}
-            status, reply = self.request(f"/api/v1/{route}", content, headers, method)
+            status, reply = self.request(f"/api/v1/{route}", content, call.headers | {"Content-Type": kind}, method)
             assert status < 300, reply
             return json.loads(reply or "null")
 
         call.token = made.stdout.strip()
+        call.headers = {"Authorization": f"Token {call.token}"}
         return call
 
 
