@@ -22,7 +22,7 @@ from cra_agent.engine.evaluate import evaluate
 from cra_agent.models import QcRun, Source
 from cra_agent.pulling import Pulled, pull
 from cra_agent.selectors.connection import connection_of
-from cra_agent.selectors.data import rows_of, source_of
+from cra_agent.selectors.data import packed_rows_of, rows_of, source_of
 from cra_agent.selectors.findings import last_done_run, open_values
 from cra_agent.selectors.plans import Basis, basis_of
 from cra_agent.selectors.runs import counted_at, last_whole_run, triggered_in_vain
@@ -94,7 +94,7 @@ def _check_some(run: QcRun, counted: _Counted, pulled: Pulled) -> Result | None:
 def _check_all(run: QcRun) -> Result:
     _step(run, "loading")
     basis, source = basis_of(run.study), Source.objects.get(study=run.study)
-    rows = rows_of(source)
+    rows = packed_rows_of(source)
     _step(run, "checking")
     result = _check(run.study, source, basis, rows, None, None)
     _step(run, "saving")

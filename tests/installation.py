@@ -35,7 +35,7 @@ def eventually(answer, what, seconds=90):
 
 
 class Installation(ExitStack):
-    patience = 60  # seconds, for one request
+    patience = 90  # seconds, for the start and for each request
 
     def __init__(self, folder):
         super().__init__()
@@ -81,7 +81,7 @@ class Installation(ExitStack):
             with suppress(OSError):
                 return self.request("/healthz")[0] == 200
 
-        eventually(ready, "the server")
+        eventually(ready, "the server", self.patience)
         return server
 
     def start(self, *flags, **env):

@@ -1,6 +1,6 @@
 """Runs a plan on rows: one subject's or a whole study's."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -13,12 +13,14 @@ from cra_agent.engine.builtin import BUILTIN_CHECKS, Hidden
 from cra_agent.engine.layout import Layout, with_main_rows
 from cra_agent.engine.misplaced import misplaced_values
 from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Outcome, Read, Target, Unevaluated
+from cra_agent.engine.packing import is_packed, unpacked
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rowsets import RowSet, members
 from cra_agent.engine.sheet import Sheet
 from cra_agent.engine.verdicts import Check, Verdict
 
 SLICE_CELLS = 6_000_000
+PACKED_SLICE_CELLS = 1_500_000  # whoever packs the rows wants memory more than speed
 _SLICES_AT_ONCE = 2
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.UNKNOWN, Outcome.PASS, Outcome.NOT_APPLICABLE)
 
@@ -43,8 +45,8 @@ def evaluate(
 
 
 def study_statistics(plan: Plan, rows: pl.DataFrame | None) -> dict[str, Any]:
-    wanted = dict(statistic for check in plan.checks for statistic in check.statistics)
-    return {} if rows is None else {key: compute(rows) for key, compute in wanted.items()}
+    wanted = {statistic.key: statistic for check in plan.checks for statistic in check.statistics}
+    return {} if rows is None else {key: compute(unpacked(rows, fields)) for key, compute, fields in wanted.values()}
 
 
 def row_outcomes(
@@ -79,15 +81,18 @@ def _sheets(
     def read(numbers: Sequence[int]) -> Sheet:
         together = numbers[-1] - numbers[0] + 1 == len(numbers)
         part = rows.slice(numbers[0], len(numbers)) if together else rows[list(numbers)]
-        return Sheet(plan.schema, layout, part, now, statistics)
+        return Sheet(plan.schema, layout, unpacked(part, rows.columns), now, statistics)
 
-    size = max(SLICE_CELLS // rows.width, 1)
+    size = max((PACKED_SLICE_CELLS if is_packed(rows) else SLICE_CELLS) // rows.width, 1)
     if rows.height <= size:
-        yield Sheet(plan.schema, layout, rows, now, statistics), range(rows.height)
+        yield Sheet(plan.schema, layout, unpacked(rows, rows.columns), now, statistics), range(rows.height)
     else:
         slices = _slices(rows[plan.design.record_id.name], size)
         with ThreadPoolExecutor(_SLICES_AT_ONCE) as pool:
-            yield from zip(pool.map(read, slices), slices, strict=True)
+            ahead = deque(pool.submit(read, numbers) for numbers in slices[:_SLICES_AT_ONCE])
+            for number, numbers in enumerate(slices, _SLICES_AT_ONCE):  # `map` would read on, and fill the memory
+                yield ahead.popleft().result(), numbers
+                ahead.extend(pool.submit(read, following) for following in slices[number : number + 1])
 
 
 def _target(table: Sheet, check: Check, row: int) -> Target:

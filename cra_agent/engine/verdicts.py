@@ -37,6 +37,7 @@ class Statistic(NamedTuple):
 
     key: str
     compute: Callable[[pl.DataFrame], Any]
+    fields: Sequence[str]  # those that it reads
 
     def of(self, table: Sheet) -> Any:
         return table.statistics[self.key]

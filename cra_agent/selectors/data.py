@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 import polars as pl
@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from core.models import Study
 from cra_agent.domain import mirror
 from cra_agent.engine.design import Design, Field
+from cra_agent.engine.packing import packed
 from cra_agent.models import Record, Source
 
-BATCH = 5000
+BATCH = 2000
 
 
 def source_of(study: Study) -> Source | None:
@@ -22,12 +23,21 @@ def design_of(study: Study) -> Design | None:
 
 
 def rows_of(source: Source, subjects: Collection[str] | None = None) -> pl.DataFrame | None:
+    parts = list(_parts(source, subjects))
+    return pl.concat(parts) if parts else None
+
+
+def packed_rows_of(source: Source) -> pl.DataFrame | None:
+    """The whole study, for the engine alone: see `engine.packing`."""
+    parts = packed(_parts(source, None), source.design.record_id.name)
+    return pl.concat(parts) if parts else None
+
+
+def _parts(source: Source, subjects: Collection[str] | None) -> Iterator[pl.DataFrame]:
     records = _records(source.study_id, subjects).order_by("pk")
     stored = records.values_list("subject", "event", "form", "instance", "cells").iterator(BATCH)
-    parts = []
     while batch := list(islice(stored, BATCH)):
-        parts.append(mirror.from_stored(batch, record_id=source.design.record_id.name, columns=source.columns))
-    return pl.concat(parts) if parts else None
+        yield mirror.from_stored(batch, record_id=source.design.record_id.name, columns=source.columns)
 
 
 def stored_rows(

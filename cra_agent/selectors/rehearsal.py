@@ -19,7 +19,7 @@ from cra_agent.engine.outcomes import Judged
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rules import Rule
 from cra_agent.listing import masked_reads
-from cra_agent.selectors.data import rows_of, source_of, stored_subjects
+from cra_agent.selectors.data import packed_rows_of, rows_of, source_of, stored_subjects
 from cra_agent.selectors.plans import NO_DATA
 from cra_agent.selectors.rules import approved_rules
 from cra_agent.selectors.setup import setup_of
@@ -53,7 +53,7 @@ def rehearsal_steps(study: Study, rule: Rule, sight: Sight) -> Iterator[Rehearsa
     )
     yield rehearsal
 
-    everyone = rows_of(source) if any(check.statistics for plan in plans for check in plan.checks) else None
+    everyone = packed_rows_of(source) if any(check.statistics for plan in plans for check in plan.checks) else None
     if everyone is not None:
         everyone = replace(sight, sites=None).rows(everyone)  # an outlier is one among all sites, as in a run
     statistics = {key: value for plan in plans for key, value in study_statistics(plan, everyone).items()}

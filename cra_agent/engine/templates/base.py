@@ -6,7 +6,7 @@ at once.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
@@ -126,10 +126,10 @@ class Context:
             raise MistakeError(key, (compiled.faults or compiled.problems)[0])
         return compiled
 
-    def statistic(self, compute: Callable[[pl.DataFrame], Any], name: str = "") -> Statistic:
+    def statistic(self, compute: Callable[[pl.DataFrame], Any], fields: Sequence[str], name: str = "") -> Statistic:
         """`compute` gets all the study's rows and answers with JSON. Hand the result to `on_rows`."""
         definition = json.dumps([self.rule.template, self.rule.field, self.inputs, name], sort_keys=True)
-        return Statistic(hashlib.sha256(definition.encode()).hexdigest()[:24], compute)
+        return Statistic(hashlib.sha256(definition.encode()).hexdigest()[:24], compute, fields)
 
     def on_rows(self, field: Field, assess: Assess, *statistics: Statistic) -> Check:
         """A check of each row that the field's form belongs to."""

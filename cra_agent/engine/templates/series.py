@@ -172,7 +172,7 @@ def _outlier(context: Context) -> Iterator[Check]:
         groups = known.group_by("group").agg(middle=middle, spread=spread, subjects=pl.col(record_id).n_unique())
         return {group: figures for group, *figures, subjects in groups.sort("group").rows() if subjects >= fewest}
 
-    statistic = context.statistic(compute)
+    statistic = context.statistic(compute, [field.name, by])
 
     def assess(table: Sheet) -> Assessment:
         value, figures = numbers(table), statistic.of(table)

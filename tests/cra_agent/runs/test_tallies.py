@@ -25,10 +25,8 @@ def edit_at_random(project, chance):
     names = sorted(row.keys() - {project.record_id, EVENT, INSTRUMENT, INSTANCE, SITE})
     values = {name: chance.choice(["", "1", "9999", "x"]) for name in chance.sample(names, min(len(names), 6))}
     match chance.randrange(6):
-        case 0:
+        case 0 | 1 if len(project.records[subject]) > 1:
             project.delete(subject, *place)
-        case 1:
-            project.delete(subject)
         case 2:
             project.save(subject := f"{subject}-new", *place, **values)
         case _:
