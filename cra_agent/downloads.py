@@ -23,6 +23,7 @@ from cra_agent.selectors.findings import findings, last_done_run
 from cra_agent.selectors.plans import NO_DATA
 from cra_agent.selectors.rules import rules_in_force
 from cra_agent.selectors.setup import setup_of
+from cra_agent.selectors.shares import seen_run
 from cra_agent.selectors.sight import sight_of
 from cra_agent.wording import value_label
 
@@ -52,11 +53,12 @@ def finding_row(finding: Finding, design: Design | None) -> dict[str, Any]:
 
 def findings_file(study: Study, *, by: Actor, extension: str, filters: dict[str, str]) -> HttpResponse:
     """In English the file keeps the API's keys and codes, which scripts read. Other languages get the pages' words."""
+    sight = sight_of(study, by)
     design, language = design_of(study), reader_language()
-    rows = [finding_row(finding, design) for finding in findings(study, sight_of(study, by), **filters)]
+    rows = [finding_row(finding, design) for finding in findings(study, sight, **filters)]
     for row in rows:
         del row["gap"]  # the note says it
-    run = last_done_run(study)
+    run = seen_run(last_done_run(study), sight)
     unevaluated = [listing.unevaluated_row(entry, language) for entry in run.unevaluated] if run else []
     headings = None
     if language != "en":

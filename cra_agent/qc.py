@@ -17,8 +17,10 @@ from core.models import Study
 from cra_agent.actions.runs import Result, announce, apply_run, begin_run, fail_run
 from cra_agent.domain.gaps import find_gaps
 from cra_agent.domain.runs import Cause, earliest_start
-from cra_agent.domain.tallies import Tally, recount
+from cra_agent.domain.sight import Sight
+from cra_agent.domain.tallies import Tally, recount, tally_for
 from cra_agent.engine.evaluate import evaluate
+from cra_agent.engine.rows import SITE
 from cra_agent.models import QcRun, Source
 from cra_agent.pulling import Pulled, pull
 from cra_agent.selectors.connection import connection_of
@@ -26,6 +28,8 @@ from cra_agent.selectors.data import packed_rows_of, rows_of, source_of
 from cra_agent.selectors.findings import last_done_run, open_values
 from cra_agent.selectors.plans import Basis, basis_of
 from cra_agent.selectors.runs import counted_at, last_whole_run, triggered_in_vain
+from cra_agent.selectors.shares import stored_tallies
+from cra_agent.selectors.sight import limited_sights
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,24 @@ def _check_some(run: QcRun, counted: _Counted, pulled: Pulled) -> Result | None:
     is_only_change = source.revision - bool(pulled.changed) == last.source_revision and basis.digest == last.plan_digest
     if pulled.whole or not is_only_change or not pulled.changed.issubset(run.subjects):
         return None
-    result = _check(study, source, basis, rows_of(source, run.subjects), run.subjects, counted.statistics)
-    earlier = (
-        evaluate(basis.plan, rows, now=_local(study, as_of), statistics=counted.statistics)
-        for as_of, rows in counted.rows.items()
-    )
-    tally = recount(Tally(last.counts, last.unevaluated), earlier=earlier, now=result.evaluation)
-    return replace(result, tally=tally) if tally else None
+    rows = rows_of(source, run.subjects)
+    sites = {site for each in (rows, *counted.rows.values()) if each is not None for site in each[SITE]}
+    sights = [sight for sight in limited_sights(study) if any(map(sight.sees_site, sites))]
+    result = _check(study, source, basis, rows, run.subjects, counted.statistics, sights)
+    earlier = [
+        (evaluate(basis.plan, old, now=_local(study, as_of), statistics=counted.statistics, lenses=sights), old)
+        for as_of, old in counted.rows.items()
+    ]
+    tally = recount(Tally(last.counts, last.unevaluated), earlier=[each for each, _ in earlier], now=result.evaluation)
+    shares = {
+        sight: recount(
+            stored,
+            earlier=(tally_for(sight, *each, source.design) for each in earlier),
+            now=tally_for(sight, result.evaluation, rows, source.design),
+        )
+        for sight, stored in stored_tallies(study, sights).items()
+    }
+    return replace(result, tally=tally, shares=shares) if tally else None
 
 
 def _check_all(run: QcRun) -> Result:
@@ -96,7 +111,7 @@ def _check_all(run: QcRun) -> Result:
     basis, source = basis_of(run.study), Source.objects.get(study=run.study)
     rows = packed_rows_of(source)
     _step(run, "checking")
-    result = _check(run.study, source, basis, rows, None, None)
+    result = _check(run.study, source, basis, rows, None, None, limited_sights(run.study))
     _step(run, "saving")
     return result
 
@@ -108,11 +123,14 @@ def _check(
     rows: pl.DataFrame | None,
     subjects: Sequence[str] | None,
     statistics: Mapping[str, Any] | None,
+    sights: Sequence[Sight],
 ) -> Result:
     as_of, found = timezone.now(), open_values(study, subjects)
-    evaluation = evaluate(basis.plan, rows, now=_local(study, as_of), watch=found, statistics=statistics)
+    evaluation = evaluate(basis.plan, rows, now=_local(study, as_of), watch=found, statistics=statistics, lenses=sights)
     gaps = find_gaps(found, evaluation, source.design, rows)
-    return Result(subjects, source, basis, as_of, evaluation, gaps, Tally(evaluation.counts, evaluation.unevaluated))
+    tally = Tally(evaluation.counts, evaluation.unevaluated)
+    shares = {sight: tally_for(sight, evaluation, rows, source.design) for sight in sights}
+    return Result(subjects, source, basis, as_of, evaluation, gaps, tally, shares)
 
 
 def _local(study: Study, moment: datetime) -> datetime:

@@ -18,10 +18,11 @@ from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.domain.reconcile import reconcile
 from cra_agent.domain.runs import Cause
+from cra_agent.domain.sight import Sight
 from cra_agent.domain.tallies import Tally
 from cra_agent.engine.outcomes import Evaluation, Failure, Target
 from cra_agent.listing import masked
-from cra_agent.models import Finding, QcRun, Recheck, Source
+from cra_agent.models import Finding, QcRun, Recheck, Share, Source
 from cra_agent.selectors.connection import connection_of
 from cra_agent.selectors.findings import DONE, stored_findings, totals_among
 from cra_agent.selectors.plans import NO_DATA, Basis
@@ -43,6 +44,7 @@ class Result:
     evaluation: Evaluation
     gaps: Mapping[Target, Gap]
     tally: Tally  # the whole study's
+    shares: Mapping[Sight, Tally | None]  # those of limited members that it changes; None if one is no longer known
 
 
 @action("run.start", Text("Started a check"), needs=Permission.RUN_CHECKS)
@@ -91,10 +93,11 @@ def apply_run(study: Study, *, by: Actor, run: QcRun, result: Result) -> Change[
     if run.is_whole:
         run.rule_versions, run.statistics = list(result.basis.version_of.values()), result.evaluation.statistics
     run.counts, run.changes = dict(result.tally.counts), {name: len(ids[name]) for name in ("opened", "cleared")}
-    run.stored_unevaluated = [{**each._asdict(), "reason": each.reason.to_json()} for each in result.tally.unevaluated]
+    run.stored_unevaluated = result.tally.stored_unevaluated
     previous = study.runs.filter(DONE).order_by("-pk").values("pk")[:1]
     QcRun.objects.filter(pk__in=previous, is_whole=False).update(stored_unevaluated=None)
     run.save()
+    _store_shares(study, run, result.shares)
     announce(run)
     after = totals_among(study, result.subjects) | {f"findings_{name}": ids[name] for name in ids if ids[name]}
     if result.subjects is not None:
@@ -138,6 +141,16 @@ def _store_findings(study: Study, result: Result) -> dict[str, list[int]]:
     for gap in set(changes.unchecked.values()):
         _update([pk for pk, its_gap in changes.unchecked.items() if its_gap == gap], gap=gap)
     return {"opened": opened, "updated": refreshed, "cleared": changes.cleared, "not_rechecked": [*changes.unchecked]}
+
+
+def _store_shares(study: Study, run: QcRun, shares: Mapping[Sight, Tally | None]) -> None:
+    (study.shares.all() if run.is_whole else study.shares.filter(key__in=[sight.key for sight in shares])).delete()
+    study.shares.update(run=run)
+    Share.objects.bulk_create(
+        Share(study=study, key=sight.key, run=run, counts=tally.counts, stored_unevaluated=tally.stored_unevaluated)
+        for sight, tally in shares.items()
+        if tally
+    )
 
 
 def _note_times(study: Study, result: Result) -> None:

@@ -16,6 +16,7 @@ from cra_agent.api.studies import StudyView, known_time_zone
 from cra_agent.connection_forms import MAX_REQUESTS_PER_MINUTE, MIN_REQUESTS_PER_MINUTE
 from cra_agent.models import Connection, RedcapLimits
 from cra_agent.selectors.connection import connection_of, redcap_limits
+from cra_agent.selectors.shares import seen_connection
 
 
 class CredentialsSerializer(serializers.Serializer[Any]):
@@ -64,7 +65,7 @@ class OneConnection(StudyView):
     serializer_class = ConnectionSerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        connection = connection_of(self.workspace)
+        connection = seen_connection(connection_of(self.workspace), self.sight)
         if connection is None:
             raise Http404
         return Response(ConnectionSerializer(connection).data)

@@ -15,6 +15,7 @@ from cra_agent.domain.runs import Cause
 from cra_agent.listing import unevaluated_row
 from cra_agent.models import QcRun
 from cra_agent.selectors.findings import runs
+from cra_agent.selectors.shares import seen_run
 
 
 class RunSerializer(serializers.ModelSerializer[QcRun]):
@@ -30,6 +31,9 @@ class RunSerializer(serializers.ModelSerializer[QcRun]):
         model = QcRun
         fields = ["id", "state", "cause", "subjects", "error", "created_at", "started_at", "finished_at", "as_of"]
         fields += ["counts", "changes", "unevaluated"]
+
+    def to_representation(self, run: QcRun) -> dict[str, Any]:
+        return super().to_representation(seen_run(run, self.context["view"].sight))
 
     def get_subjects(self, run: QcRun) -> int | None:
         return None if run.is_whole else len(run.subjects)
@@ -54,11 +58,11 @@ class Runs(ListModelMixin, StudyView):
 
     @extend_schema(request=None, responses={202: RunSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        return Response(RunSerializer(start_run(self.workspace, by=self.user)).data, status=202)
+        return Response(self.get_serializer(start_run(self.workspace, by=self.user)).data, status=202)
 
 
 class OneRun(StudyView):
     serializer_class = RunSerializer
 
     def get(self, request: Request, pk: int, run_id: int) -> Response:
-        return Response(RunSerializer(get_object_or_404(runs(self.workspace), pk=run_id)).data)
+        return Response(self.get_serializer(get_object_or_404(runs(self.workspace), pk=run_id)).data)

@@ -1,6 +1,6 @@
 """Runs a plan on rows: one subject's or a whole study's."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -9,10 +9,11 @@ from typing import Any
 import polars as pl
 
 from core.text import Text
-from cra_agent.engine.builtin import BUILTIN_CHECKS, Hidden
+from cra_agent.engine.builtin import BUILTIN_CHECKS
+from cra_agent.engine.counting import Count
 from cra_agent.engine.layout import Layout, with_main_rows
 from cra_agent.engine.misplaced import misplaced_values
-from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Outcome, Read, Target, Unevaluated
+from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Lens, Outcome, Read, Target
 from cra_agent.engine.packing import is_packed, unpacked
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rowsets import RowSet, members
@@ -32,13 +33,14 @@ def evaluate(
     now: datetime,
     watch: Iterable[Target] = (),
     statistics: Mapping[str, Any] | None = None,
+    lenses: Iterable[Lens] = (),
 ) -> Evaluation:
     """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case.
 
     When the rows are not the whole study, hand over the `statistics` of an evaluation that saw it all, or else {}.
     """
     statistics = study_statistics(plan, rows) if statistics is None else statistics
-    tally = _Tally(plan, watch)
+    tally = _Tally(plan, watch, lenses)
     for table, numbers in _sheets(plan, rows, now, statistics):
         tally.add(table, numbers)
     return tally.evaluation(dict(statistics))
@@ -129,15 +131,14 @@ def _slices(subjects: pl.Series, size: int) -> list[list[int]]:
 
 
 class _Tally:
-    def __init__(self, plan: Plan, watch: Iterable[Target]) -> None:
+    def __init__(self, plan: Plan, watch: Iterable[Target], lenses: Iterable[Lens]) -> None:
         self._checks = plan.checks
         self._watch: dict[Check, list[Target]] = defaultdict(list)
         self._ownerless: set[Target] = set()
         self._assign(watch)
         self._failures: list[tuple[int, Failure]] = []
-        self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
-        self._misplaced: Counter[tuple[str, Text]] = Counter()
-        self._counts: Counter[Outcome] = Counter()
+        self._count = Count(plan.checks)
+        self._parts = {lens: Count(plan.checks, lens) for lens in lenses}
         self._watched: dict[Target, Outcome] = {}
 
     def _assign(self, watch: Iterable[Target]) -> None:
@@ -155,30 +156,17 @@ class _Tally:
                 self._ownerless.update(targets)
 
     def add(self, table: Sheet, numbers: Sequence[int]) -> None:
-        passed = failed = unknown = errors = 0
+        verdicts = []
         for check in self._checks:
             verdict = check.judge(table)
-            passed += verdict.passed.bit_count()
             if verdict.failed:
-                failed += verdict.failed.bit_count()
                 self._failures += ((numbers[row], failure) for row, failure in _failures(table, check, verdict))
-            for reason, rows in verdict.unknown:
-                unknown += self._note(check, reason, rows)
-            for reason, rows in verdict.errors:
-                errors += self._note(check, reason, rows)
             if check in self._watch:
                 self._answer_watch(table, check, verdict)
-        for name, why, rows in misplaced_values(table):
-            self._misplaced[name, why] += rows.bit_count()
-            unknown += rows.bit_count()
-        self._counts += {Outcome.PASS: passed, Outcome.FAIL: failed, Outcome.UNKNOWN: unknown, Outcome.ERROR: errors}
-
-    def _note(self, check: Check, reason: Text | None, rows: RowSet) -> int:
-        count = rows.bit_count()
-        if reason and count:
-            reasons = self._reasons[check]
-            reasons[reason] = reasons.get(reason, 0) + count
-        return count
+            verdicts.append((check, Verdict(verdict.passed, verdict.failed, verdict.unknown, verdict.errors)))
+        misplaced = list(misplaced_values(table))
+        for count in (self._count, *self._parts.values()):
+            count.add(table, verdicts, misplaced)
 
     def _answer_watch(self, table: Sheet, check: Check, verdict: Verdict) -> None:
         for target in self._watch[check]:
@@ -191,15 +179,14 @@ class _Tally:
         failures: dict[Target, Failure] = {}
         for _, failure in sorted(self._failures, key=lambda numbered: numbered[0]):
             failures.setdefault(failure.target, failure)
-        listed: dict[tuple[str, str, Text], int] = defaultdict(int)  # a template may make several checks of one field
-        for check in self._checks:
-            if check.problems or check in self._reasons:
-                for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items():
-                    listed[check.field.name, check.name, reason] += rows
-        unevaluated = [Unevaluated(*key, rows) for key, rows in listed.items()]
-        unevaluated += [Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()]
         return Evaluation(
-            list(failures.values()), unevaluated, self._counts, self._watched, statistics, self._ownerless
+            list(failures.values()),
+            self._count.unevaluated(),
+            self._count.counts,
+            self._watched,
+            statistics,
+            self._ownerless,
+            {lens: Evaluation([], part.unevaluated(), part.counts) for lens, part in self._parts.items()},
         )
 
 

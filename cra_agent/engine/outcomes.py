@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from core.text import Text
 
@@ -78,6 +78,17 @@ class Unevaluated(NamedTuple):
     rows: int
 
 
+class Lens(Protocol):
+    """A part of a study whose outcomes are also counted apart."""
+
+    @property
+    def hidden_forms(self) -> list[str]: ...
+
+    def sees_site(self, site: str) -> bool: ...
+
+    def sees_check(self, check: str, field: str) -> bool: ...
+
+
 @dataclass
 class Evaluation:
     failures: list[Failure] = field(default_factory=list)  # one for each target, in the order of the rows
@@ -87,3 +98,4 @@ class Evaluation:
     watched: dict[Target, Outcome] = field(default_factory=dict)
     statistics: dict[str, Any] = field(default_factory=dict)  # JSON, to hand to a later run on some of the subjects
     ownerless: set[Target] = field(default_factory=set)  # watched, but the plan has no such check
+    parts: dict[Lens, "Evaluation"] = field(default_factory=dict)  # each with its `counts` and `unevaluated` only

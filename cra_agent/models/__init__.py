@@ -4,7 +4,7 @@ from cra_agent.models.data import Record, Source
 from cra_agent.models.findings import Finding
 from cra_agent.models.history import DataChange, RowChange
 from cra_agent.models.rules import RuleVersion, StudyRule
-from cra_agent.models.runs import QcRun, Recheck, TriggerSalt
+from cra_agent.models.runs import QcRun, Recheck, Share, TriggerSalt
 from cra_agent.models.schedule import Schedule
 from cra_agent.models.setup import StudySetup
 
@@ -21,6 +21,7 @@ __all__ = [
     "RowChange",
     "RuleVersion",
     "Schedule",
+    "Share",
     "Source",
     "StudyRule",
     "StudySetup",

@@ -4,6 +4,7 @@ from core.models import Job, Study, User
 from core.text import Text
 from cra_agent.domain import health
 from cra_agent.domain.runs import CAUSES, Cause
+from cra_agent.domain.tallies import SIZES, Tally, read_unevaluated
 from cra_agent.engine.outcomes import Outcome, Unevaluated
 
 
@@ -69,8 +70,35 @@ class QcRun(models.Model):
 
     @property
     def unevaluated(self) -> list[Unevaluated]:
-        stored = self.stored_unevaluated or ()
-        return [Unevaluated(**{**entry, "reason": Text.from_json(entry["reason"])}) for entry in stored]
+        return read_unevaluated(self.stored_unevaluated or ())
+
+
+class Share(models.Model):
+    """The last run's counts, over the part of the study that some limited members see."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="shares", db_index=False)
+    key = models.CharField(max_length=16)  # their Sight's
+    run = models.ForeignKey(QcRun, models.CASCADE, related_name="+")
+    counts = models.JSONField()
+    stored_unevaluated = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_share_per_sight")]
+
+    def __str__(self) -> str:
+        return f"share {self.pk}"
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.counts, read_unevaluated(self.stored_unevaluated))
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        return {name: count for name, count in self.counts.items() if name not in SIZES}
+
+    @property
+    def size(self) -> dict[str, int]:
+        return {name: self.counts.get(name, 0) for name in SIZES}
 
 
 class Recheck(models.Model):

@@ -10,7 +10,7 @@ from cra_agent.domain.lifecycle import OPEN
 from cra_agent.domain.reconcile import Stored
 from cra_agent.domain.sight import Sight
 from cra_agent.engine.outcomes import Severity, Target
-from cra_agent.models import Finding, QcRun
+from cra_agent.models import Finding, QcRun, Share
 from cra_agent.selectors.sight import seen_findings
 
 COLUMNS = {"check": "check_name", "class": "rule_class"}
@@ -87,7 +87,9 @@ def last_done_run(study: Study) -> QcRun | None:
 
 def health_of(study: Study, sight: Sight) -> int | None:
     """Scripts poll this, so it reads only the run's counts and what the indexes hold."""
-    counts = QcRun.objects.filter(DONE, study_id=study.pk).order_by("-pk").values_list("counts", flat=True).first()
+    done = QcRun.objects.filter(DONE, study_id=study.pk).order_by("-pk")
+    counted = Share.objects.filter(study_id=study.pk, key=sight.key) if sight.is_limited else done
+    counts = counted.values_list("counts", flat=True).first()
     if counts is None:
         return None
     still_open = seen_findings(study, sight).filter(state__in=OPEN)

@@ -1,8 +1,9 @@
 """Whoever reads a study's data for a person asks here what that person may see."""
 
+import re
 from dataclasses import replace
 
-from django.db.models import JSONField, QuerySet
+from django.db.models import JSONField, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
@@ -26,6 +27,14 @@ def sight_of(study: Study, user: Actor) -> Sight:
     if limits is None:
         return _sight(study, is_blinded=True, sites=frozenset())
     return _sight(study, is_blinded=limits[0], sites=frozenset(limits[1]) or None)
+
+
+def limited_sights(study: Study) -> list[Sight]:
+    """Each way in which some member sees less than everything."""
+    limits = list(Membership.objects.filter(workspace_id=study.pk).values_list("is_blinded", "sites"))
+    blind = model_sight(study) if any(is_blinded for is_blinded, _ in limits) else EVERYTHING
+    sights = {replace(blind if blinded else EVERYTHING, sites=frozenset(sites) or None) for blinded, sites in limits}
+    return [sight for sight in sights if sight.is_limited]
 
 
 def model_sight(study: Study) -> Sight:
@@ -54,7 +63,10 @@ def seen_findings(study: Study, sight: Sight) -> QuerySet[Finding]:
         rows = rows.filter(site__in=sight.sites)
     if sight.withheld:
         rows = rows.exclude(field__in=sight.withheld).exclude(form__in=sight.hidden_forms)
-        rows = rows.exclude(check_name__in=sight.hidden_rules)
+        # What it read is asked too, since the set-up or the dictionary may have been different then.
+        reads_one = rf'\["({"|".join(map(re.escape, sorted(sight.withheld)))})",'
+        rows = rows.exclude(check_name__in=sight.hidden_rules).alias(reads=Cast("read", TextField()))
+        rows = rows.exclude(reads__regex=reads_one)
     return rows
 
 

@@ -19,6 +19,7 @@ from cra_agent.connection_forms import ConnectionForm, LimitsForm
 from cra_agent.pulling import PullError
 from cra_agent.selectors.connection import connection_of, hosts_in_use, redcap_limits
 from cra_agent.selectors.history import changes_to_project, project_change
+from cra_agent.selectors.shares import seen_connection
 from cra_agent.selectors.sight import sight_of
 from cra_agent.views.support import run_context, study_page
 
@@ -41,8 +42,9 @@ def connection(request: Request, pk: int) -> HttpResponse:
         return render(request, "cra_agent/_connection_answer.html", {"form": form, "probe": probe})
     sight = sight_of(study, request.user)
     latest = changes_to_project(study, sight).first()
+    stored = seen_connection(stored, sight)
     context = {"form": form, "probe": probe, "connection": stored, "change": latest and project_change(latest, sight)}
-    return study_page(request, study, "connection", **run_context(study) | context | {"sight": sight})
+    return study_page(request, study, "connection", **run_context(study, sight) | context | {"sight": sight})
 
 
 @require_POST

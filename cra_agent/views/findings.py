@@ -38,7 +38,7 @@ def findings(request: Request, pk: int) -> HttpResponse:
         severities=SEVERITIES,
         menus=_menus(study, sight, filters),
         pinned={name: filters[name] for name in ("subject", "field", "class") if name in filters},
-        **run_context(study),
+        **run_context(study, sight),
     )
 
 
@@ -72,7 +72,7 @@ def export(request: Request, pk: int, extension: str) -> HttpResponse:
 def unevaluated(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
     sight = sight_of(study, request.user)
-    context = run_context(study)
+    context = run_context(study, sight)
     entries = context["done_run"].unevaluated if context["done_run"] else []
     page = page_of(request, entries)
     return study_page(request, study, "unevaluated", page=page, totals=selectors.totals(study, sight), **context)

@@ -13,6 +13,7 @@ from cra_agent.actions.schedule import set_schedule
 from cra_agent.forms import time_zones
 from cra_agent.selectors.runs import brief_runs, has_news
 from cra_agent.selectors.schedule import next_runs, schedule_of
+from cra_agent.selectors.shares import seen_run
 from cra_agent.selectors.sight import sight_of
 from cra_agent.views.support import run_context, study_page
 
@@ -39,6 +40,8 @@ def runs(request: Request, pk: int) -> HttpResponse:
             messages.success(request, _("The schedule is saved."))
             return redirect(request.path)
     listed = page_of(request, brief_runs(study).prefetch_related("started_by"))
+    sight = sight_of(study, request.user)
+    listed.object_list = [seen_run(each, sight) for each in listed]
     return study_page(
         request,
         study,
@@ -47,7 +50,7 @@ def runs(request: Request, pk: int) -> HttpResponse:
         schedule=schedule,
         next_runs=next_runs(schedule),
         page=listed,
-        is_limited=sight_of(study, request.user).is_limited,
+        is_limited=sight.is_limited,
     )
 
 
@@ -63,4 +66,5 @@ def status(request: Request, pk: int) -> HttpResponse:
     workspace, shown = workspace_or_404(request, Study, pk), request.GET.get("shown", "")[:18]
     if has_news(workspace, after=int(shown) if shown.isdecimal() else 0):
         return HttpResponseClientRefresh()
-    return render(request, "cra_agent/_run_status.html", {"workspace": workspace, **run_context(workspace)})
+    context = run_context(workspace, sight_of(workspace, request.user))
+    return render(request, "cra_agent/_run_status.html", {"workspace": workspace, **context})

@@ -5,22 +5,25 @@ from django.shortcuts import render
 
 from core.models import Study
 from core.views.support import Request
+from cra_agent.domain.sight import Sight
 from cra_agent.selectors.data import source_of
 from cra_agent.selectors.findings import last_done_run
 from cra_agent.selectors.runs import is_current, run_in_hand, standing_failure
+from cra_agent.selectors.shares import seen_run, seen_source
+from cra_agent.selectors.sight import sight_of
 
 
-def run_context(study: Study) -> dict[str, Any]:
-    done = last_done_run(study)
+def run_context(study: Study, sight: Sight) -> dict[str, Any]:
+    done = seen_run(last_done_run(study), sight)
     return {
-        "run_in_hand": run_in_hand(study),
-        "failed_run": standing_failure(study),
+        "run_in_hand": seen_run(run_in_hand(study), sight),
+        "failed_run": seen_run(standing_failure(study), sight),
         "done_run": done,
         "outdated": done is not None and not is_current(study, done.source_revision, done.plan_digest),
     }
 
 
 def study_page(request: Request, study: Study, template: str, **context: Any) -> HttpResponse:
-    source = source_of(study)
+    source = seen_source(source_of(study), sight_of(study, request.user))
     shared = {"workspace": study, "source": source, "design": source.design if source else None}
     return render(request, f"cra_agent/{template}.html", shared | context)

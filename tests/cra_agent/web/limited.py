@@ -1,4 +1,4 @@
-"""A study in which everything that a limited member must not see carries the word CANARY, or the number 7391."""
+"""A study in which other sites' data carries the word CANARY, and blinded data the word BETRAYS or the number 7391."""
 
 import json
 
@@ -18,9 +18,9 @@ DICTIONARY = (
     + "doubled,intake,,calc,Twice the level,[level] * 2,,,,,,,,,,,,\n"
 )
 COLUMNS = "record_id,redcap_data_access_group,full_name,age,dose,note,arm,kit,level,doubled"
-DOSE = ADULT | {"id": "CANARY-rule", "field": "dose", "when": "[arm] = '1'", "require": "[dose] = 10"}
-RULES = [ADULT, DOSE | {"message": "CANARY: the dose does not fit the arm."}]
-NORTH = ["N-01,north,Ann Lee,17,20,Ann Lee felt well,1,CANARY1,7391,1", "N-02,north,张三丰,,10,,2,5,,"]
+DOSE = ADULT | {"id": "BETRAYS-rule", "field": "dose", "when": "[arm] = '1'", "require": "[dose] = 10"}
+RULES = [ADULT, DOSE | {"message": "BETRAYS: the dose does not fit the arm."}]
+NORTH = ["N-01,north,Ann Lee,17,20,Ann Lee felt well,1,BETRAYS1,7391,1", "N-02,north,张三丰,,10,,2,5,,"]
 SOUTH = ["CANARY-S1,canary_south,Bo Canary,12,20,CANARY note,1,5,7391,1", "CANARY-S2,canary_south,,CANARY2,,,,,,"]
 UNASSIGNED = ["CANARY-U1,,,15,,,,,,"]
 

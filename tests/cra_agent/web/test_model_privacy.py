@@ -33,7 +33,7 @@ def sent(model, messages, workspace):
 def test_a_row_goes_without_its_record_id_identifiers_and_blinded_fields(model, filled, pi):
     set_blinded_fields(filled, by=pi, fields=["arm", "kit"])
     values = {"record_id": "N-01", "full_name": "Ann Lee", "arm": "1", "[week_1][level]": "9", "doubled": "18"}
-    row = Row("N-01", values | {"age": "17", "note": "Ann took CANARY1"})
+    row = Row("N-01", values | {"age": "17", "note": "Ann took BETRAYS1"})
     model.queue("[SUBJECT_1]: “[NAME_1] took [WITHHELD]”")
     reply = gateway.complete([Message("user", "Judge.", rows=(row,))], purpose="test", workspace=filled)
     _, line = model.requests[0].messages[-1]["content"].split("\n")

@@ -1,0 +1,68 @@
+"""Counts outcomes, and lists what had no answer: for the whole study, or for the part of it that someone sees."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from core.text import Text
+from cra_agent.engine.builtin import Hidden
+from cra_agent.engine.outcomes import Lens, Outcome, Unevaluated
+from cra_agent.engine.rowsets import RowSet, row_set
+from cra_agent.engine.sheet import Sheet
+from cra_agent.engine.verdicts import Check, Verdict
+
+
+class Count:
+    def __init__(self, checks: Iterable[Check], lens: Lens | None = None) -> None:
+        self._lens = lens
+        self._reasons: dict[Check, dict[Text, int]] = {
+            check: dict.fromkeys(check.problems, 0) for check in checks if self._sees(check.name, check.field.name)
+        }
+        self._misplaced: Counter[tuple[str, Text]] = Counter()
+        self.counts: Counter[Outcome] = Counter()
+
+    def add(
+        self, table: Sheet, verdicts: Iterable[tuple[Check, Verdict]], misplaced: Iterable[tuple[str, Text, RowSet]]
+    ) -> None:
+        seen = self._rows(table)
+        passed = failed = unknown = errors = 0
+        for check, verdict in verdicts:
+            if (reasons := self._reasons.get(check)) is None:
+                continue
+            passed += (verdict.passed & seen).bit_count()
+            failed += (verdict.failed & seen).bit_count()
+            for reason, rows in verdict.unknown:
+                unknown += _note(reasons, reason, rows & seen)
+            for reason, rows in verdict.errors:
+                errors += _note(reasons, reason, rows & seen)
+        for name, why, rows in misplaced:
+            if (count := (rows & seen).bit_count()) and self._sees(Hidden.name, name):
+                self._misplaced[name, why] += count
+                unknown += count
+        self.counts += {Outcome.PASS: passed, Outcome.FAIL: failed, Outcome.UNKNOWN: unknown, Outcome.ERROR: errors}
+
+    def unevaluated(self) -> list[Unevaluated]:
+        listed: dict[tuple[str, str, Text], int] = defaultdict(int)  # a template may make several checks of one field
+        for check, reasons in self._reasons.items():
+            for reason, rows in reasons.items():
+                listed[check.field.name, check.name, reason] += rows
+        return [
+            *(Unevaluated(*key, rows) for key, rows in listed.items()),
+            *(Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()),
+        ]
+
+    def _sees(self, check: str, field: str) -> bool:
+        return self._lens is None or self._lens.sees_check(check, field)
+
+    def _rows(self, table: Sheet) -> RowSet:
+        if self._lens is None:
+            return table.everything
+        sites, forms = {site for site in {*table.places.sites} if self._lens.sees_site(site)}, self._lens.hidden_forms
+        rows = row_set([row for row, site in enumerate(table.places.sites) if site in sites])
+        return rows & ~sum(of_kind for (_, form), of_kind in table.places.by_kind.items() if form in forms)
+
+
+def _note(reasons: dict[Text, int], reason: Text | None, rows: RowSet) -> int:
+    count = rows.bit_count()
+    if reason and count:
+        reasons[reason] = reasons.get(reason, 0) + count
+    return count
