@@ -160,6 +160,8 @@ def _explain(fault: ErrorDetails) -> Text:
             return Text("It must be at most %(limit)s.", limit=fault["ctx"]["le"])
         case "string_too_long" | "too_long":
             return Text("It is too long.")
+        case "string_pattern_mismatch" | "string_unicode":
+            return Text("It holds a null or broken character.")
         case "model_type":
             return Text("It must be a set of keys and values.")
         case "tuple_type":

@@ -36,6 +36,7 @@ def test_a_set_up_survives_being_stored():
         ({"always_due": "exits"}, "always_due", "no form “exits”"),
         ({"adverse_events": {"onset": "sex"}}, "adverse_events.onset", "does not hold a date"),
         ({"visits": "weekly"}, "visits", "a list"),
+        (visit(label="a\0b"), "visits.0.label", "null or broken character"),
         (visit(before=-3), "visits.0.before", "at least 0"),
         (visit(date=""), "visits.0.date", "missing or empty"),
         (visit(event=""), "visits.0.event", "missing or empty"),
