@@ -16,7 +16,7 @@ from core.audit import running_action
 from core.models import Workspace
 from llm import selectors, structure, wire
 from llm.deidentify import Placeholders
-from llm.embeddings import BATCH, Matrix, shortened
+from llm.embeddings import BATCH, Answer, Matrix, shortened
 from llm.endpoint import Endpoint, Use
 from llm.errors import Fault, ModelError, NotConfiguredError
 from llm.messages import Message, Reply, Tool, ToolCall
@@ -275,7 +275,7 @@ class _Embedding(_Exchange):
         self._begin_request()
         while True:
             try:
-                answer = self._providers.embeddings(
+                answer: Answer = self._providers.embeddings(
                     self._endpoint, texts, timeout=self._timeout, overdue=lambda: self._left() <= 0
                 )
             except ModelError as error:

@@ -34,7 +34,7 @@ class KeywordIndex:
         if not terms or not self._size:
             return np.zeros((len(terms), self._size))
         scores = np.array([self._bm25.get_scores([term]) for term in terms], float)
-        return scores / _rarity(scores)[:, None]
+        return np.asarray(scores / _rarity(scores)[:, None])
 
 
 @dataclass(frozen=True)
