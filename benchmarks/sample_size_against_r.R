@@ -14,7 +14,9 @@ t_two <- function(v, distance, level) {
 }
 chi_square <- function(v, p1, k) {
   level <- 2 * v$alpha / v$sides
-  if (identical(v$correction, "fleiss")) return(rev(clinfun::CPS.ssize(v$p0, p1, alpha = level, power = v$power, r = k)))
+  if (identical(v$correction, "fleiss")) {
+    return(clinfun::CPS.ssize(v$p0, p1, alpha = level, power = v$power, r = k)[2:1])
+  }
   Hmisc::bsamsize(p1, v$p0, k / (1 + k), level, v$power)
 }
 both_tests <- function(v, power) {
