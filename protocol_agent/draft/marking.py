@@ -11,7 +11,7 @@ from protocol_agent.domain.prose import Flag, unsupported
 _QUOTED_CHARACTERS = 80
 _NO_BRACKETS = str.maketrans("[]【】\n", "()（） ")  # they would end the blank that quotes them
 # A line that opens with "- " or "1. " is left to become a list.
-_MARKUP = re.compile(r"[\\*_`~<\[&|]|^[#>=+]|^-(?! \w)", re.MULTILINE)
+_MARKUP = re.compile(r"\*{2,}|[\\*_`~<\[&|]|^[#>=+]|^-(?! \w)", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 
 
@@ -36,5 +36,5 @@ def marked(text: str, flags: Sequence[Flag], facts: Facts) -> str:
 
 
 def as_markdown(text: str) -> str:
-    """HLA-B*57 and 1_000 stay as they were typed."""
-    return _MARKUP.sub(r"\\\g<0>", _INDENT.sub("", text))
+    """HLA-B*57 and 10**3 stay as they were typed. Only a code span keeps a run of stars."""
+    return _MARKUP.sub(lambda found: f"`{found[0]}`" if found[0][1:] else f"\\{found[0]}", _INDENT.sub("", text))

@@ -35,6 +35,11 @@ const refresh = oneAtATime(async () => {
 });
 
 for (const type of ["document", "board", "review"]) document.body.addEventListener(`live:${type}`, refresh);
+// The chat can move to another stage, and there is no board on this page to say so.
+document.body.addEventListener("live:board", oneAtATime(async () => {
+  const [board] = await fetchElements(side.dataset.board);
+  if (board) document.getElementById("focus").value = board.dataset.focus;
+}));
 // For a lost frame, or a hospital proxy that lets no socket through.
 setInterval(() => side.querySelector("[data-busy]") && refresh(), POLL_MILLISECONDS);
 // The request's own element may have left the page, so the event is heard on the body.

@@ -102,7 +102,7 @@ def test_from_an_idea_to_a_word_file(page, installation, set_up_administrator, s
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Download Word").first.click()
-    assert download.value.suggested_filename == "Drug X.docx"
+    assert download.value.suggested_filename == "Drug X - protocol v1 (unsaved).docx"
     with download.value.path().open("rb") as file:
         text = "\n".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
     for confirmed in (QUESTION, "Randomised trial", "Systolic pressure at week 12", "144 subjects"):
