@@ -81,7 +81,9 @@ class Calculation(Check):
         return Verdict(rows & agrees, rows & differs & shown, unknown, undecided=wrong_type)
 
     def _wrong_type(self, cells: Cells) -> int:
-        return 0 if self.field.type == "calc" else cells.unreadable
+        """The rows that the type check reports instead."""
+        has_type_check = self.field.type != "calc" and self._compiler.names.columns[self.field.name].format.pattern
+        return cells.unreadable if has_type_check else 0
 
     def messages(self, table: Table, rows: list[int], values: list[str]) -> list[Text]:
         name = self.field.name

@@ -12,6 +12,7 @@ import polars as pl
 
 from cra_agent.engine.formats import Format, Kind, fits, is_plausible, read_quickly, read_thoroughly
 from cra_agent.engine.rowsets import RowSet
+from cra_agent.engine.syntax import SPREADSHEET_ERROR
 
 BLANK_NUMBER = float("nan")
 _AS_WRITTEN = pl.QueryOptFlags.none()  # planning a query costs more than it saves on one subject
@@ -72,8 +73,7 @@ def end_to_end(parts: list[pl.Series]) -> pl.Series:
 
 def states_of(format: Format) -> tuple[View, ...]:
     """The states that a cell of this format can be in."""
-    possible = (True, format.missing_codes, format.pattern or format.codes)
-    return tuple(state for state, can_be in zip(STATES, possible, strict=True) if can_be)
+    return STATES if format.missing_codes else (View.FILLED, View.UNREADABLE)
 
 
 def read_stack(columns: list[pl.Series], format: Format, views: frozenset[View]) -> dict[str, pl.Series]:
@@ -116,10 +116,13 @@ def _steps(format: Format, views: frozenset[View]) -> tuple[list[pl.Expr], pl.Ex
     if format.kind is Kind.TEXT:
         if format.codes or format.pattern:
             valid = stored.is_in(format.codes) if format.codes else fits(stored, format.pattern)
-            from_text["valid"] = valid.fill_null(False)
-            usable = pl.col("valid") & answered if format.missing_codes else pl.col("valid")
         else:
-            usable = answered
+            # A spreadsheet takes text such as "+ve" for a formula, and saves its error instead.
+            valid = ~stored.str.contains(f"^(?:{SPREADSHEET_ERROR})$")
+            if View.TEXT in from_text:
+                from_text[View.TEXT] = pl.when((valid | coded).fill_null(True)).then(from_text[View.TEXT])
+        from_text["valid"] = valid.fill_null(False)
+        usable = pl.col("valid") & answered if format.missing_codes else pl.col("valid")
         value = pl.when(usable).then(pl.col(View.TEXT).cast(pl.Float64, strict=False))
     else:
         thorough = read_thoroughly(pl.when(~coded).then(stored) if format.missing_codes else stored, format)

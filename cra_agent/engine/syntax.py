@@ -12,6 +12,9 @@ from core.text import Text
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100
+SPREADSHEET_ERROR = (
+    r"#(NAME\?|NOM\?|NOME\?|NAAM\?|¿NOMBRE\?|VALUE!|WERT!|REF!|NUM!|NULL!|DIV/0!|SPILL!|ERROR!|N/A)|Err:\d+"
+)
 
 _GRAMMAR = r"""
 ?any: all (_OR all)*
@@ -43,9 +46,6 @@ REFERENCE: /(\[[^\[\]]+\]){1,3}/
 %ignore /(#|\/\/)[^\r\n]*/
 """
 _FIELD = re.compile(r"(?P<name>\w+)\s*(?:\((?P<code>[^()]+)\))?(?::(?P<modifier>[\w:-]+))?")
-_SPREADSHEET_ERROR = re.compile(
-    r"#(NAME\?|NOM\?|NOME\?|NAAM\?|¿NOMBRE\?|VALUE!|WERT!|REF!|NUM!|NULL!|DIV/0!|SPILL!|ERROR!|N/A)|Err:\d+"
-)
 _SPELLINGS = {"==": "=", "!=": "<>"}
 
 
@@ -206,7 +206,7 @@ def parse(logic: str) -> Node:
 
 def is_lost(cell: str) -> bool:
     """Whether a spreadsheet took the cell for a formula and left its error there, which would pass for a comment."""
-    return _SPREADSHEET_ERROR.fullmatch(cell.strip()) is not None
+    return re.fullmatch(SPREADSHEET_ERROR, cell.strip()) is not None
 
 
 def is_empty(logic: str) -> bool:

@@ -147,3 +147,15 @@ def test_what_may_be_a_thousand_is_not_read_as_one_and_a_bit(checked, validation
     result = checked(fields, 'id,v,w,x\n1,"1,234",1.5,"2,5"\n', rules=rule("v", "[v] > 1000"))
     assert [check for *_, check in result.found] == expected
     assert result.unknown_rows("R", "“v” cannot be read") == (expected != ["R"])
+
+
+@pytest.mark.parametrize("save", [str, lambda text: as_xlsx(cells(text))], ids=["csv", "workbook"])
+@pytest.mark.parametrize("logic", ["[t] = '+ve'", "contains([t], '+')", "left([t], 1) = '+'"])
+def test_an_answer_lost_to_a_spreadsheet_is_not_compared(checked, save, logic):
+    copy = field("copy", field_annotation="@CALCTEXT(concat([t], ''))")
+    fields = [field("t", required=True), field("v", branching=logic), copy]
+    records = save("id,t,v,copy\n1,#NAME?,x,+ve\n2,+ve,x,#NAME?\n3,none,x,none\n")
+    result = checked(fields, records, rules=rule("t", logic))
+    assert result.found == [("3", "t", "R"), ("3", "v", "hidden")]
+    assert result.unevaluated("R") == result.unevaluated("hidden") == {"The value of “t” cannot be read.": 1}
+    assert result.unknown_rows("calculation", "cannot be read") == 2
