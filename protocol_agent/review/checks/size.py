@@ -34,7 +34,7 @@ _PART_OF_IT = pattern(r"<(?:each|every|per|pilot|sub-?study|run-in|first|stage)>
 _SOURCE = pattern(
     r"<(?:pilot|trials?|stud(?:y|ies)|papers?|et al|registry|audit|meta-analysis|review|survey|cohort|data|records"
     r"|published|literature|guidelines?|judge?ment|experience|consensus|experts?|clinicians|reported|mcid|doi|pmid"
-    r"|clinically|invented)>|(?:19|20)\d\d|预[试实]验|文献|研究|试验|登记|病历|数据|资料|调查|指南|共识|经验|专家"
+    r"|clinically)>|(?:19|20)\d\d|预[试实]验|文献|研究|试验|登记|病历|数据|资料|调查|指南|共识|经验|专家"
     r"|报道|临床(?:判断|意义)|荟萃|meta"
 )
 _NO_SOURCE = pattern(

@@ -268,3 +268,9 @@ def test_an_answer_that_no_longer_applies_is_not_read():
     subject = subject_of(COHORT | {"sequence": "By computer"})
     assert not subject.answer("sequence")
     assert subject_of(RANDOMISED).answer("sequence")
+
+
+@each_language
+def test_a_rationale_that_names_no_source_is_no_pass(language):
+    invented = {"sample_size.rationale": Both("Invented for this example.", "为示例而虚构。")}
+    assert outcome_of(11, subject_of(RANDOMISED | invented, language)).verdict is Verdict.NOT_CHECKED
