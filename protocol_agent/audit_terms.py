@@ -4,10 +4,18 @@ from core.text import Text
 from protocol_agent.review.points import Level
 
 KEYS = {
+    "accepted_flags": Text("Flagged words that were accepted"),
     "checks_failed": Text("Checks that raised a point"),
     "checks_not_made": Text("Checks that could not be made"),
     "dismissed_because": Text("Reason for dismissal"),
     "no_critique": Text("Why there is no critique"),
+    "item": Text("To-do item"),
+    "version_note": Text("What changed"),
+    "proposals": Text("Proposed wordings"),
+    "section": Text("Section of the document"),
+    "sections": Text("Sections to write"),
+    "wording": Text("Wording in the document"),
+    "version": Text("Version"),
     "opinions": Text("Model's opinions"),
     "point": Text("Review point"),
     "point_level": Text("Level"),

@@ -16,7 +16,7 @@ from protocol_agent.draft import requests
 from protocol_agent.draft.agenda import Task, next_task
 from protocol_agent.draft.manuscript import Passage, Sheet, Writing
 from protocol_agent.editions import save_version
-from protocol_agent.models import Protocol
+from protocol_agent.models import Answer, Prose, Protocol
 from protocol_agent.selectors import manuscript as selectors
 from protocol_agent.selectors.playbook import current_playbook
 
@@ -26,10 +26,10 @@ CHANGED = Text("The board changed, and this no longer applies.")
 
 
 def write_section(job: Job) -> None:
-    protocol = Protocol.objects.filter(prose__job=job).first()
-    row = protocol and protocol.prose.filter(job=job).first()
-    if protocol is None or row is None:
+    row = Prose.objects.filter(job=job).first()
+    if row is None:
         return
+    protocol = row.protocol
     announce(protocol)
     sheet = selectors.manuscript(protocol).sheets.get(row.section)
     if sheet is None or not sheet.model_can_write:
@@ -63,11 +63,12 @@ def give_up_finishing(job: Job) -> None:
 
 
 def propose(job: Job) -> None:
-    protocol = Protocol.objects.filter(answers__job=job).first()
-    if protocol is None:
+    row = Answer.objects.filter(job=job).first()
+    if row is None:
         return
+    protocol = row.protocol
     facts = selectors.facts(protocol)
-    task = selectors.tasks(protocol, facts).get(protocol.answers.get(job=job).key)
+    task = selectors.tasks(protocol, facts).get(row.key)
     outcome: list[str] | Text = CHANGED
     if task:
         messages = requests.options_request(task.item, facts, current_playbook().prompt("options", protocol.language))

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from core.api.members import workspace_routes
 from core.views.workspaces import WorkspacePages
@@ -13,7 +13,7 @@ from protocol_agent.forms.protocols import ProtocolForm
 from protocol_agent.models import Protocol
 from protocol_agent.views import board, conversation, protocols, review
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("", protocols.protocols, name="list"),
     path("new/", protocols.new, name="new"),
     path("<int:pk>/", protocols.detail, name="detail"),
@@ -37,7 +37,7 @@ pages = [
     path("<int:pk>/review/points/<slug:point>/reopen/", review.reopen, name="reopen-point"),
     *WorkspacePages(Protocol, "protocols", "protocol_agent/frame.html", ProtocolForm).urls,
 ]
-api = [
+api: list[URLPattern | URLResolver] = [
     path("sample-size/", SampleSize.as_view()),
     path("protocols/", views.Protocols.as_view()),
     path("protocols/<int:pk>/", views.ProtocolBoard.as_view()),

@@ -24,7 +24,7 @@ def save_answer(protocol: Protocol, *, by: Actor, key: str, text: str, revision:
         raise ConflictError(Text("Someone changed this answer after you opened it. Read it first."), code="stale")
     row, _ = protocol.answers.update_or_create(key=key, defaults={"text": text, "is_skipped": False})
     announce(protocol)
-    return Change(None, row, {"text": task.item.answer}, {"item": _name(protocol, task), "text": text})
+    return Change(None, row, {"wording": task.item.answer}, {"item": _name(protocol, task), "wording": text})
 
 
 @action("todo.skip", Text("Left a to-do item for later"), needs=Permission.EDIT_PROTOCOL)
@@ -51,7 +51,7 @@ def request_options(protocol: Protocol, *, by: Actor, key: str) -> Change[None]:
     return Change(None, row, after={"item": _name(protocol, task)})
 
 
-@action("todo.propose", Text("Stored the model's options"), needs=Access.SYSTEM_ONLY)
+@action("todo.propose", Text("Finished asking the model for options"), needs=Access.SYSTEM_ONLY)
 def store_options(protocol: Protocol, *, by: Actor, job: Job, outcome: list[str] | Text) -> Change[None]:
     """`outcome` is the wordings, or why there are none."""
     row = protocol.answers.filter(job=job).first()
@@ -65,7 +65,7 @@ def store_options(protocol: Protocol, *, by: Actor, job: Job, outcome: list[str]
         return Change(None, row, after={"state": "failed"}, reason=str(outcome))
     row.proposals = outcome
     row.save()
-    return Change(None, row, after={"options": outcome})
+    return Change(None, row, after={"proposals": outcome})
 
 
 def _task(protocol: Protocol, key: str) -> Task:

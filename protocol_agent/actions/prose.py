@@ -21,7 +21,7 @@ def edit_section(protocol: Protocol, *, by: Actor, section: str, text: str, revi
     text = typed(text)
     sheet = _as_seen(protocol, section, revision)
     row = _store(protocol, sheet, replace(sheet.writing, text=text, basis=sheet.basis))
-    return Change(None, row, {"text": sheet.writing.text}, {"section": sheet.section.name, "text": text})
+    return Change(None, row, {"wording": sheet.writing.text}, {"section": sheet.section.name, "wording": text})
 
 
 @action("section.accept", Text("Accepted a section's text after checking it"), needs=Permission.EDIT_PROTOCOL)
@@ -32,7 +32,9 @@ def accept_section(protocol: Protocol, *, by: Actor, section: str, revision: str
         return Change(None)
     words = [flag.words for flag in sheet.flags]
     row = _store(protocol, sheet, replace(sheet.writing, accepted=[*sheet.writing.accepted, *words], basis=sheet.basis))
-    return Change(None, row, after={"section": sheet.section.name, "text": sheet.writing.text, "accepted": words})
+    return Change(
+        None, row, after={"section": sheet.section.name, "wording": sheet.writing.text, "accepted_flags": words}
+    )
 
 
 @action("section.request", Text("Asked the model to write a section"), needs=Permission.EDIT_PROTOCOL)
@@ -57,7 +59,7 @@ def store_section(protocol: Protocol, *, by: Actor, job: Job, sheet: Sheet, writ
     row.title, row.writing, row.job = sheet.section.title, WRITING.dump_python(writing, mode="json"), None
     row.save()
     announce(protocol)
-    return Change(None, row, {"text": old.text}, {"section": sheet.section.name, "text": writing.text})
+    return Change(None, row, {"wording": old.text}, {"section": sheet.section.name, "wording": writing.text})
 
 
 @action("section.fail", Text("Could not write a section"), needs=Access.SYSTEM_ONLY)

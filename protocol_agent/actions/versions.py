@@ -26,4 +26,4 @@ def store_version(
         consent_file=consent_file,
     )
     announce(protocol)
-    return Change(version, version, after={"version": version.number, "note": version.note})
+    return Change(version, version, after={"version": version.number, "version_note": version.note})

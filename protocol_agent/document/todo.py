@@ -11,7 +11,9 @@ from protocol_agent.document.topics.topic import ItemKind, Topic
 from protocol_agent.domain.stages import STAGES
 
 # Every key that `Facts.answers` can hold, whatever the kind of study.
-CATALOGUE = {topic.key: topic for module in (design, analysis, conduct, administration) for topic in module.TOPICS}
+CATALOGUE: dict[str, Topic] = {
+    topic.key: topic for module in (design, analysis, conduct, administration) for topic in module.TOPICS
+}
 
 _SECTION_OF_STAGE = {
     "scientific_question": "objectives",

@@ -68,7 +68,7 @@ def section(request: Request, pk: int, code: str) -> HttpResponse:
             refusal = error
         else:
             return _back_to(protocol, code)
-    context = _preview(protocol) | {"editing": code, "refusal": refusal, "typed": text}
+    context: dict[str, Any] = _preview(protocol) | {"editing": code, "refusal": refusal, "typed": text}
     if not any(row["code"] == code for row in context["sheets"]):
         raise refusal or Http404
     return beside_the_chat(request, protocol, "preview", context, refusal.http_status if refusal else 200)
