@@ -12,8 +12,8 @@ from protocol_agent.domain import extraction, notices
 from protocol_agent.domain.context import Situation, reply_messages
 from protocol_agent.domain.grounding import Said
 from protocol_agent.domain.intent_rules import Intent
+from protocol_agent.domain.interview import is_enquiry
 from protocol_agent.domain.playbook import Playbook
-from protocol_agent.domain.steering import Opening, opening_of
 from protocol_agent.models import Protocol, Turn
 from protocol_agent.replying import Replier, cited
 from protocol_agent.selectors import protocols as selectors
@@ -90,14 +90,12 @@ def _by_model(job: Job, reply: Turn, now: Situation, said: Said, playbook: Playb
         with relay.running() as on_text:
             written = replier.write(on_text)
     except ModelError as error:
-        before = turns.reply_before(reply)
         replies.interview_instead(
             protocol,
             by=SYSTEM,
             reply=reply,
             now=now,
             said=said,
-            asked=before.asked if before else "",
             saying=Text("The language model is not answering, so for now we go on as a guided interview."),
             failure=error.reason,
             begun=relay.text,
@@ -114,7 +112,7 @@ def _without_model(reply: Turn, now: Situation, said: Said) -> None:
             "No language model is connected, so this is a guided interview: I ask for what is missing and put your "
             "answer on the board. Say “skip” to leave a question for later."
         )
-    if now.intent is Intent.CHAT and opening_of(said.text) is not Opening.NOVICE:
+    if is_enquiry(now, said):
         hits = search(said.text, workspace=protocol, language=protocol.language, limit=PASSAGES_WITHOUT_MODEL).hits
     replies.interview_instead(
         protocol,
@@ -122,7 +120,6 @@ def _without_model(reply: Turn, now: Situation, said: Said) -> None:
         reply=reply,
         now=now,
         said=said,
-        asked=before.asked if before else "",
         saying=saying,
         citations=cited(hits),
     )

@@ -17,6 +17,7 @@ from protocol_agent.domain.notices import Offer, OfferKind
 from protocol_agent.domain.routing import following, route
 from protocol_agent.models import Protocol, Turn
 from protocol_agent.selectors import protocols as selectors
+from protocol_agent.selectors import turns
 
 FILING_JOB = "protocol.file"
 
@@ -36,11 +37,11 @@ class Written:
 @action("turn.route", Text("Read a message"), needs=Access.SYSTEM_ONLY)
 def route_turn(protocol: Protocol, *, by: Actor, reply: Turn, said: Said, intent: Intent) -> Change[Situation]:
     """Tags the message and its reply. A reply that is tried again keeps its stage, and leaves the focus alone."""
-    old = selectors.board(protocol)
+    old, previous = selectors.board(protocol), turns.previous(reply)
     if reply.intent:
-        again = route(old.with_focus(reply.stage, ""), said, intent)
+        again = route(old.with_focus(reply.stage, ""), said, intent, previous)
         return Change(replace(again, board=old, stage=reply.stage))
-    now = route(old, said, intent)
+    now = route(old, said, intent, previous)
     store(protocol, old, now.board)
     protocol.turns.filter(number__in=(said.number, reply.number)).update(stage=now.stage, intent=intent)
     return Change(now, reply, after={"stage": now.stage, "intent": intent})
@@ -64,7 +65,6 @@ def interview_instead(
     reply: Turn,
     now: Situation,
     said: Said,
-    asked: str,
     saying: Text | None,
     failure: Text | None = None,
     begun: str = "",
@@ -72,7 +72,7 @@ def interview_instead(
 ) -> Change[None]:
     """With a `failure` the reply can be tried again. `begun` is what the model had written before it."""
     old = selectors.board(protocol)
-    step = interview(replace(now, board=old), said, asked=asked, saying=saying)
+    step = interview(replace(now, board=old), said, previous=turns.previous(reply), saying=saying)
     text = "\n\n".join(filter(None, [begun, step.notice.render(protocol.language)]))
     if not end_reply(
         reply,

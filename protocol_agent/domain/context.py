@@ -21,6 +21,18 @@ _FIELD_CHARACTERS = (1600, 800, 400, 200, 100, 40)  # for the current stage; the
 
 
 @dataclass(frozen=True)
+class Previous:
+    """The reply before a message, not counting the answers to commands."""
+
+    asked: str = ""  # the path that the guided interview asked for
+    filed: tuple[str, ...] = ()
+
+    @property
+    def filed_stages(self) -> list[str]:
+        return list(dict.fromkeys(path.partition(".")[0] for path in self.filed))
+
+
+@dataclass(frozen=True)
 class Situation:
     board: Board
     stage: str

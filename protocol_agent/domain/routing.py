@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from protocol_agent.domain.board import CHOSEN, Board
-from protocol_agent.domain.context import Situation
+from protocol_agent.domain.context import Previous, Situation
 from protocol_agent.domain.filing import filed_paths, with_facts
 from protocol_agent.domain.focus import has_gaps, largest_gap, next_with_gaps, suggest
 from protocol_agent.domain.grounding import Fact, Said, spotted
@@ -14,7 +14,7 @@ from protocol_agent.domain.steering import Opening, is_only_steering, named_stag
 INFORMING = (Intent.PROVIDE_INFO, Intent.MULTI_STAGE_INPUT, Intent.REVISE)
 
 
-def route(board: Board, said: Said, intent: Intent) -> Situation:
+def route(board: Board, said: Said, intent: Intent, previous: Previous) -> Situation:
     """Its board has the focus that the message asks for."""
     opening = opening_of(said.text) if said.number == 1 else None
     revising = intent is Intent.REVISE
@@ -23,6 +23,8 @@ def route(board: Board, said: Said, intent: Intent) -> Situation:
     named = named_stage(said.text)
     if named and opening is not Opening.RICH:
         stage, because = named, CHOSEN
+    elif in_hand := _in_hand(board, intent, previous):
+        stage, because = in_hand, ""
     else:
         stage, because = _implied(board, foreseen, said, intent, opening), ""
     if intent in (Intent.CHAT, Intent.CONFIRM_SYNC) and board.is_settled(stage) and not is_only_steering(said.text):
@@ -38,6 +40,19 @@ def following(old: Board, new: Board, stage: str, facts: Iterable[Fact]) -> Boar
         return new
     other = filed.pop()
     return new.with_focus(other, "") if new.entries[other].confirmed is None else new
+
+
+def _in_hand(board: Board, intent: Intent, previous: Previous) -> str | None:
+    """The interview runs ahead of the confirmations, so its last reply says more than the focus does."""
+    if not previous.asked:
+        return None
+    asked_in = previous.asked.partition(".")[0]
+    if board.focus_because == CHOSEN and board.focus != asked_in:
+        return None
+    if intent is Intent.CONFIRM_SYNC and not board.is_ready(board.focus):
+        finished = [code for code in previous.filed_stages if not board.missing(code) and not board.is_settled(code)]
+        return next(iter(finished), None)
+    return asked_in if intent in (Intent.PROVIDE_INFO, Intent.MULTI_STAGE_INPUT) and has_gaps(board, asked_in) else None
 
 
 def _implied(board: Board, foreseen: Board, said: Said, intent: Intent, opening: Opening | None) -> str:

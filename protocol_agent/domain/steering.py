@@ -51,17 +51,22 @@ _FILLER = (
     r"|directly|straight)\b|[我咱]们?|你好|[你请先再来就也都把的了吧吗呢啊呀好那想要下和到]|一下|可以|现在|直接"
     r"|帮|阶段|部分|这块|这个|问题|关于|主要|次要|暂时"
 )
+_NOD = (
+    r"\b(?:continue|go (?:on|ahead)|carry on|ok(?:ay)?|yes|yeah|sure|fine|good|great|right|got it|hm+|thanks"
+    r"|thank you|done)\b|继续|好的?|行|嗯|哦|可以|是的|对|收到|明白|知道了|谢谢"
+)
 _NO_ANSWER = (
     r"\b(?:skip(?: it| this(?: one)?| that)?|pass|next(?: one| question)?|(?:maybe |decide |ask me )?later|tbd"
-    r"|continue|go (?:on|ahead)|(?:move|carry) on|ok(?:ay)?|yes|yeah|sure|fine|good|great|right|got it|hm+|idk"
+    r"|move on|idk"
     r"|dunno|unsure|undecided|(?:don'?t|do not) know|not (?:sure|yet|now|decided)|no (?:idea|clue)"
-    r"|haven'?t decided|come back to (?:it|this|that)|thanks|thank you|you decide|up to you)\b|跳过|略过"
+    r"|haven'?t decided|come back to (?:it|this|that)|you decide|up to you)\b|跳过|略过"
     r"|不太?(?:知道|清楚|确定)|没有?(?:想好|想过|确?定|考虑)|待定"
-    r"|(?:以后|稍后|回头|等会儿?|晚点|之后)(?:再[说填定补])?|再说|不[说填]|放一?放|继续|下一[个步题项]|好的?|行"
-    r"|嗯|哦|可以|是的|对|收到|明白|知道了|谢谢|随便|都行|你定"
+    r"|(?:以后|稍后|回头|等会儿?|晚点|之后)(?:再[说填定补])?|再说|不[说填]|放一?放|下一[个步题项]"
+    rf"|随便|都行|你定|{_NOD}"
 )
 _NOT_APPLICABLE = (
-    r"\b(?:n[/.]?a|none|nil|no|not applicable|(?:doesn'?t|does not) apply|uncontrolled|single[- ]arm(?: study| trial)?"
+    r"\b(?:n[/.]?a|none|nothing|nil|no|not applicable|(?:doesn'?t|does not) apply|uncontrolled"
+    r"|single[- ]arm(?: study| trial)?"
     r"|(?:no|without(?: an?)?|(?:don'?t|do not) have(?: an?| any)?|isn'?t an?)"
     r" (?:controls?|comparators?|comparisons?|interventions?|exposures?)(?: group| arm)?|isn'?t one)\b"
     r"|不适用|不涉及|单臂(?:研究|试验)?|(?:无|没有?|不设置?|不需要|不做)(?:对照|干预|比较|暴露)?(?:组|措施)?"
@@ -103,7 +108,7 @@ class _Sign(StrEnum):
     SETTLED = _SETTLED
     SET_ASIDE = _SET_ASIDE
     NOT_APPLICABLE = _NOT_APPLICABLE
-    MOVES = rf"{_GO}|{_ACT}|\b(?:skip|move on)\b|跳过"
+    MOVES = rf"(?!做\W*$)(?:{_GO})|{_ACT}|\b(?:skip|move on)\b|跳过"  # 可以做 says that it is feasible
     GOES_TO = rf"(?:{_GO}){_BEFORE_NAME}"
     LEAD_IN = rf"(?:{_GO}|{_ACT}){_BEFORE_NAME}"
     FOLLOW_ON = _FOLLOW_ON
@@ -118,6 +123,7 @@ class _Sign(StrEnum):
     MOVING_WORDS = _any_word_of(_GO, _ACT, _NO_ANSWER, _FILLER)
     STEERING_WORDS = _any_word_of("{stage}", _GO, _ACT, _SET_ASIDE, _SETTLED, _NO_ANSWER, _FILLER)
     PASSING_WORDS = _any_word_of(_NO_ANSWER, _HEDGE)
+    NODDING_WORDS = _any_word_of(_NOD, _HEDGE)
     NOT_APPLICABLE_WORDS = _any_word_of(_NOT_APPLICABLE, _HEDGE)
 
 
@@ -162,6 +168,11 @@ def is_only_steering(text: str) -> bool:
 def is_pass(text: str) -> bool:
     """Whether the message declines or puts off an answer, or only acknowledges."""
     return _holds_only(tidy(text), _Sign.PASSING_WORDS)
+
+
+def is_nod(text: str) -> bool:
+    """Whether the message only acknowledges, and so puts nothing off."""
+    return _holds_only(tidy(text), _Sign.NODDING_WORDS)
 
 
 def means_not_applicable(text: str) -> bool:

@@ -3,8 +3,9 @@
 from django.db.models import Q, QuerySet
 
 from llm.messages import Message
-from protocol_agent.domain.context import HISTORY_TURNS
+from protocol_agent.domain.context import HISTORY_TURNS, Previous
 from protocol_agent.domain.grounding import Said
+from protocol_agent.domain.intent_rules import Intent
 from protocol_agent.models import Protocol, Turn
 
 # A person's messages, a model's finished replies and the interview's questions; no other notice or failure.
@@ -25,6 +26,12 @@ def message_before(reply: Turn) -> Turn:
 
 def reply_before(reply: Turn) -> Turn | None:
     return Turn.objects.filter(protocol=reply.protocol_id, number=reply.number - 2).first()
+
+
+def previous(reply: Turn) -> Previous:
+    earlier = Turn.objects.filter(protocol=reply.protocol_id, role=Turn.Role.ASSISTANT, number__lt=reply.number)
+    last = earlier.exclude(intent__in=(Intent.CONFIRM_SYNC, Intent.GENERATE)).order_by("-number").first()
+    return Previous(last.asked, tuple(last.filed)) if last else Previous()
 
 
 def history_before(reply: Turn, stage: str) -> list[Message]:

@@ -26,6 +26,8 @@ class Found(NamedTuple):
 
 
 _END_POINT = "(?:end[- ]?point|outcome)s?(?: measures?)?"
+_MEASURE = "(?:mortality|survival|death|change|score|incidence|recurrence|remission|readmission)>"
+_NOT_A_MEASURE = "[a-z]{2,12}ed|is|was|will|would|may|can|could|should|must|needs?|has|of|for|not|to|and|or"
 _NAMES = {
     QUESTION: "(?:research|scientific|study) question|(?:科学|研究)问题",
     PRIMARY: rf"(?:co-?)?(?:primary|main) (?:efficacy )?{_END_POINT}"
@@ -63,7 +65,10 @@ _LABELS = {
 }
 _OTHER_CUES = {
     PRIMARY: r"主要(?:想|是)?(?:看看?|观察|关注)(?!指标|终点)的?是?|<(?:mainly|primarily) (?:looking|look) at"
-    r"|<looking (?:mainly|primarily) at",
+    r"|<looking (?:mainly|primarily) at"
+    # As in a note: "…, primary outcome 28-day mortality".
+    rf"|(?<=[,，;] )primary {_END_POINT}(?= (?:[a-z\d-]{{1,20}} ){{0,3}}{_MEASURE})(?! (?:{_NOT_A_MEASURE})>)"
+    r"|(?<=[,，;])主要(?:终点|结局)(?=\d{1,3}~个?[天周月年][一-鿿]{1,10}率)",
     "endpoints.secondary": "(?:次要|其次)(?:看|观察|关注)(?!指标|终点)",
     "endpoints.safety": r"安全性(?:方面|上)?(?:主要)?(?:看|观察|关注|监测|记录)"
     r"|<for safety,? we(?:'ll| will)? (?:record|monitor|track)",

@@ -69,12 +69,19 @@ _PHRASES = [
         rf"(?<![月周天年次])随访(?:时间|期)?~(?P<follow_up>(?:至少|[到至]?术后)?~{_LENGTH})(?!一次)",
         rf"(?<!每)(?P<follow_up>{_LENGTH})的随访",
         rf"<(?:with|use) (?P<primary>{_TERM}(?: at {_TERM})?) as (?:the|our) (?:primary|main) (?:end ?point|outcome)",
+        rf"<(?:add|with|use|include) (?P<secondary>{_TERM}(?: at {_TERM})?) as an? secondary (?:end ?point|outcome)",
+        rf"<(?:add|with|use|include) (?P<safety>{_TERM}(?: at {_TERM})?) as an? safety (?:end ?point|outcome)",
+        r"(?:以|增加|加上|再加)(?P<secondary>[^,，。以]{2,40}?)作?为次要(?:研究)?(?:终点|结局)",
+        r"(?:以|增加|加上|再加)(?P<safety>[^,，。以]{2,40}?)作?为安全性(?:终点|结局|指标)",
         r"以(?P<primary>[^,，。以]{2,40}?)作?为主要(?:研究)?(?:终点|结局)",
     )
 ]
-_PATHS = {"follow_up": FOLLOW_UP, "primary": PRIMARY} | {
-    name: f"pico.{name}" for name in ("population", "intervention", "comparison")
-}
+_PATHS = {
+    "follow_up": FOLLOW_UP,
+    "primary": PRIMARY,
+    "secondary": "endpoints.secondary",
+    "safety": "endpoints.safety",
+} | {name: f"pico.{name}" for name in ("population", "intervention", "comparison")}
 _NO_POPULATION = pattern(
     rf"(?:(?:these|those|all|some|many|more|most|few|enough|eligible|such|other"
     rf"|control|treated|new|{NUMBER}) ){{0,3}}{_PEOPLE}$"

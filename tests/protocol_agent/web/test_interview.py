@@ -20,8 +20,8 @@ ENGLISH = [
     ("1", "ifference"),
     ("5 points", "tandard deviation"),
     ("5 or 6", "Give one number"),
-    ("about 10", "worth doing"),
-    ("Feasible, though staff may be too busy", "The computed sample size is 128"),
+    ("about 10", "The computed sample size is 128"),
+    ("Feasible, though staff may be too busy", "Read it and confirm it"),
 ]
 CHINESE = [
     ("你好", "你想研究什么问题"),
