@@ -80,14 +80,13 @@ def read_stack(columns: list[pl.Series], format: Format, views: frozenset[View])
     """A series for each view, in which the given columns follow one another."""
     stored = end_to_end([part for column in columns for part in (column, _BLANK_CELL)])
     from_text, second_reading, derived = _steps(format, views)
-    first = select(stored.to_frame("stored"), from_text)
+    first = select(stored.to_frame("stored"), from_text).rechunk()  # later steps are quicker on one chunk
     found = dict(zip(first.columns, first.get_columns(), strict=True))
     if second_reading is not None:
         untidy = select(first, [_untidy(format)]).to_series()
         if len(untidy):
             again = select(stored.to_frame("stored")[untidy], [second_reading]).to_series()
-            if not again.equals(found[View.VALUE].gather(untidy)):  # changing a cell copies the whole stack
-                first = first.drop(View.VALUE).hstack([found[View.VALUE].scatter(untidy, again)])
+            first = first.drop(View.VALUE).hstack([found[View.VALUE].scatter(untidy, again)])
     if derived:
         second = select(first, derived)
         found.update(zip(second.columns, second.get_columns(), strict=True))
