@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from llm.messages import Message
 from protocol_agent.domain.board import Board
@@ -34,6 +34,12 @@ class Filing(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     entries: list[Entry] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_remarks(cls, answer: Any) -> Any:
+        """Other keys are harmless beside the entries. In their place, they are an answer of the wrong form."""
+        return {"entries": answer["entries"]} if isinstance(answer, dict) and "entries" in answer else answer
 
     def proposals(self, codes: Sequence[str]) -> list[Proposal]:
         return [

@@ -157,3 +157,10 @@ def test_a_citation_of_nothing_is_flagged(talk):
     assert talk.say("Why blind?", "It limits bias [2].")["notes"] == [
         "No source was looked up for [2]. Check the claim yourself."
     ]
+
+
+def test_a_remark_beside_the_entries_does_not_lose_them(talk):
+    entry = {"path": "pico.comparison", "value": "placebo", "quote": "placebo", "confidence": 0.9}
+    talk.filings.append({"reasoning": "The doctor names a comparator.", "entries": [entry]})
+    assert talk.say("placebo")["filing"] == "done"
+    assert talk.draft("pico") == {"comparison": "placebo"}
