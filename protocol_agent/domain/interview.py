@@ -100,7 +100,7 @@ def interview(now: Situation, said: Said, *, previous: Previous, saying: Text | 
 def is_enquiry(now: Situation, said: Said) -> bool:
     """Whether the message asks something that only a model or the library can answer."""
     is_asking = now.intent is Intent.CHAT and is_question(folded(said.text)) and not is_pass(said.text)
-    return is_asking and opening_of(said.text) is not Opening.NOVICE
+    return is_asking and not is_only_steering(said.text) and opening_of(said.text) is not Opening.NOVICE
 
 
 def question(board: Board, path: str) -> Text:

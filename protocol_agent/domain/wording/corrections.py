@@ -57,7 +57,7 @@ _TAKEN_BACK = [
         rf"(?P<old>{_A_DESIGN}~就?(?:不做了|做不了|不要了|不可行|不现实|不行))",
         rf"(?P<old>不(?:用|要|看|做)(?![改了]){_IN_CLAUSE}{{1,20}}?(?:了?[,，]~(?={BECOMES})|了{_END}))",
         rf"(?P<old>(?:从|(?<!理)由){_SOME}){BECOMES}(?!{_IN_CLAUSE}{{1,15}}的(?:患者|病人))",
-        rf"[把将](?:{_FIELD}的?)?+(?!{BECOMES})(?P<old>(?:(?![从由]){_IN_CLAUSE}){{1,40}}?){BECOMES}",
+        rf"[把将](?!握度)(?:{_FIELD}的?)?+(?!{BECOMES})(?P<old>(?:(?![从由]){_IN_CLAUSE}){{1,40}}?){BECOMES}",
         rf"(?P<old>{_AMOUNT}|{_A_DESIGN})~{BECOMES}",
         rf"(?P<old>(?:原来|原先|本来|之前|刚才)(?:说|写|想|打算|定){_SOME})[,，]~(?:现在|但|{BECOMES})",
         rf"(?P<old>(?:{_AMOUNT}|{_A_DESIGN})[,，。… ]{{1,4}}[哦啊]?(?:不对|说错了|不)[,， ])",

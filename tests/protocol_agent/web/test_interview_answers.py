@@ -57,6 +57,16 @@ def test_a_number_is_corrected_and_the_new_size_told(interview):
     assert "The computed sample size is 128" in reply["text"]
 
 
+@pytest.mark.parametrize("said", ["把握度改成90%", "把把握度改成90%", "change the power to 90%"])
+def test_an_assumption_is_changed_by_its_name(interview, said):
+    answering(interview, "sample_size", "1", "5", "10", said)
+    assert interview.draft("sample_size")["inputs"] == {"difference": 5, "sd": 10, "power": 0.9}
+
+
+def test_a_polite_request_to_move_is_no_question(interview):
+    assert "cannot answer" not in interview.say("Can we skip to the sample size?")["text"]
+
+
 def test_a_change_that_is_not_understood_offers_the_form_of_the_last_answer(interview):
     assert answering(interview, "pico", *PICO, "undo that")["offers"] == [{"kind": "form", "stage": "pico"}]
 
