@@ -54,6 +54,8 @@ def require(by: Actor, needs: Permission | Access, workspace: Workspace | None =
             raise NotAllowedError(Text("Only an administrator can do this."))
     elif isinstance(needs, Access) or workspace is None or not allows(workspace.role_of(by), needs):
         raise NotAllowedError(Text("Your role does not allow this. A principal investigator can change your role."))
+    else:
+        workspace.refuse_if_closed(needs)
 
 
 def action(name: str, title: Text, *, needs: Permission | Access) -> Callable[[Callable[P, Change[T]]], Callable[P, T]]:

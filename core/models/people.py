@@ -33,6 +33,9 @@ class Workspace(models.Model):
     def role_of(self, user: User) -> str | None:
         return self.memberships.filter(user=user).values_list("role", flat=True).first()
 
+    def refuse_if_closed(self, permission: Permission) -> None:
+        """A kind of workspace that can be closed to changes raises here, whatever the member's role."""
+
     @property
     def _reader_role(self) -> str:
         """Rows that come from `visible_to` carry it."""

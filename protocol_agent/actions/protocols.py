@@ -14,7 +14,6 @@ def create_protocol(*, by: Actor, name: str, language: str, is_demo: bool = Fals
 
 @action("protocol.archive", Text("Archived or restored the protocol"), needs=Permission.MANAGE)
 def set_archived(protocol: Protocol, *, by: Actor, archived: bool) -> Change[None]:
-    """It only leaves the list: all that it holds stays in use."""
     protocol.is_archived = archived
     if not Protocol.objects.filter(pk=protocol.pk, is_archived=not archived).update(is_archived=archived):
         return Change(None)

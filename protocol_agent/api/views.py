@@ -81,14 +81,18 @@ class ProtocolBoard(ProtocolView):
     @extend_schema(request=ProtocolChangeSerializer, responses=BoardSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Moves the focus, renames or archives. Only a PI may do the last two."""
-        protocol, body = self.workspace, self.allowed_body(Permission.EDIT_PROTOCOL, ProtocolChangeSerializer)
+        protocol = self.workspace
+        needs = Permission.MANAGE if protocol.is_archived else Permission.EDIT_PROTOCOL
+        body = self.allowed_body(needs, ProtocolChangeSerializer)
         with transaction.atomic():
             if "title" in body:
                 change_settings(protocol, by=self.user, name=body["title"])
-            if "archived" in body:
-                set_archived(protocol, by=self.user, archived=body["archived"])
+            if body.get("archived") is False:
+                set_archived(protocol, by=self.user, archived=False)
             if "focus" in body:
                 set_focus(protocol, by=self.user, stage=body["focus"])
+            if body.get("archived"):
+                set_archived(protocol, by=self.user, archived=True)
         return Response(board_json(protocol, selectors.board(protocol)))
 
 

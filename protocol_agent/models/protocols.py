@@ -3,9 +3,13 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
+from core.errors import ConflictError
 from core.models import Job, User, Workspace
+from core.roles import Permission
 from core.text import Text
 from protocol_agent.domain.stages import FIRST_STAGE
+
+_WHILE_ARCHIVED = (Permission.READ, Permission.MANAGE)
 
 
 class Protocol(Workspace):
@@ -13,6 +17,17 @@ class Protocol(Workspace):
     focus_because = models.CharField(max_length=40, blank=True)
     is_archived = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0)  # raised by every change to the board
+
+    def refuse_if_closed(self, permission: Permission) -> None:
+        # Read afresh: another member may have archived it since this row was loaded.
+        if permission not in _WHILE_ARCHIVED and Protocol.objects.filter(pk=self.pk, is_archived=True).exists():
+            raise ConflictError(
+                Text("This protocol is archived. A principal investigator can restore it."), code="archived"
+            )
+
+    @property
+    def can(self) -> dict[str, bool]:
+        return {name: may and (name in _WHILE_ARCHIVED or not self.is_archived) for name, may in super().can.items()}
 
 
 class StageState(models.Model):
