@@ -37,8 +37,8 @@ _TAKEN_BACK = [
         rf"(?P<old><not {_CRITERION}{_SOME},? but(?: rather)?>)(?! (?:also|with|who|not)>)",
         rf"(?P<old><not (?:an? |the )?{_AMOUNT})(?:{_END}| any ?more| after all)",
         rf"(?:[,，—.]~|^|<and )(?P<old>not {_CRITERION}(?:(?! but>){_IN_CLAUSE}){{1,60}}?){_END}",
-        rf"(?P<old>(?:<not|n't|<cannot|<no longer|<no|<never)(?: (?:going|want|plan|planning|be|to|do|doing|run|running"
-        rf"|use|using|afford|need|really)){{0,4}}(?: an?| the)? {_A_DESIGN})",
+        rf"(?P<old>(?:<not|n't|<cannot|<no longer|<no|<never|<without)(?: (?:going|want|plan|planning|be|to|do|doing"
+        rf"|run|running|use|using|involve|afford|need|really)){{0,4}}(?: an?| the)? {_A_DESIGN})",
         rf"{_ORDER}(?P<old>(?:forget(?: about)?|scrap|scratch|drop(?= the>)|no longer (?:want|need|use)) {_SOME})"
         rf"(?:{_END}|(?= and>))",
         rf"(?P<old>{_A_DESIGN} (?:is not|isn't|won't be) (?:feasible|possible|ethical|an option))",
@@ -52,7 +52,8 @@ _TAKEN_BACK = [
         rf"(?P<old>(?<!是)(?:不是|并非){_SOME}[,， ]{{0,3}})(?:(?=而是|应该是|应为)|(?<![不但或还而该])(?=是))",
         rf"(?P<old>(?:而不是|而非|(?<=[,，])不是){_SOME}){_END}",
         rf"(?P<old>(?<!是)不是~(?:{_AMOUNT}))",
-        rf"(?P<old>(?:(?<![是做用要])不(?:是|做|用|要|采用|考虑|选|设)|不(?:想|打算|准备|能|再)(?:做|用|采用)"
+        rf"(?P<old>(?:(?<![是做用要])不(?:是|做|用|要|采用|考虑|选|设|涉及|进行)|未(?:进行|采用)|无需"
+        rf"|不(?:想|打算|准备|能|再)(?:做|用|采用)"
         rf"|做不了|没法做|无法做|放弃)~{_A_DESIGN})",
         rf"(?P<old>{_A_DESIGN}~就?(?:不做了|做不了|不要了|不可行|不现实|不行))",
         rf"(?P<old>不(?:用|要|看|做)(?![改了]){_IN_CLAUSE}{{1,20}}?(?:了?[,，]~(?={BECOMES})|了{_END}))",

@@ -7,6 +7,9 @@ from protocol_agent.domain.wording.corrections import affirmed
     ("text", "gone", "kept"),
     [
         ("not 6 months but 12", "6", "12"),
+        ("单中心，不涉及随机分组", "随机", "单中心"),
+        ("A cohort, without randomisation", "randomis", "cohort"),
+        ("The cohort does not involve randomisation", "randomis", "cohort"),
         ("12 months, not 6.", "6", "12 months"),
         ("Instead of an RCT, a cohort", "RCT", "cohort"),
         ("a cohort rather than a randomised trial", "randomised", "cohort"),
