@@ -61,7 +61,7 @@ class Step:
 def interview(now: Situation, said: Said, *, previous: Previous, saying: Text | None) -> Step:
     """`saying` opens the reply."""
     board, said_first = now.board, [saying] if saying else []
-    path = _being_answered(now, previous.asked)
+    path = _being_answered(now, said, previous.asked)
     meant = meant_instead(said.text) if now.intent in INFORMING and not now.opening else ""
     is_revision = now.intent is Intent.REVISE or bool(meant)
     try:
@@ -131,10 +131,11 @@ def question(board: Board, path: str) -> Text:
     )
 
 
-def _being_answered(now: Situation, asked: str) -> str:
+def _being_answered(now: Situation, said: Said, asked: str) -> str:
     """The question that was asked while it is still open in this stage, or else the stage's first gap."""
     gaps = _gaps(now.board, now.stage)
-    if now.opening is Opening.RICH:
+    is_brief = visible_length(said.text) < now.board.field_at(QUESTION).needs
+    if now.opening is Opening.RICH and not (is_brief and now.board.focus_because):
         return QUESTION if QUESTION in _gaps(now.board, FIRST_STAGE) else ""
     return asked if asked in gaps else next(iter(gaps), "")
 

@@ -27,6 +27,13 @@ def test_a_stage_that_is_clicked_takes_the_answer(interview):
     assert (interview.draft("study_design"), interview.draft("pico")) == ({}, {"population": "Night nurses"})
 
 
+def test_a_brief_first_message_answers_the_stage_that_was_clicked(interview):
+    interview.focus("topic_evaluation")
+    interview.say("可行，风险是入组慢")
+    assert interview.draft("topic_evaluation") == {"summary": "可行，风险是入组慢"}
+    assert interview.draft("scientific_question") == {}
+
+
 def test_confirm_opens_the_stage_just_completed_and_the_question_stands(interview):
     answering(interview, "scientific_question", QUESTION, *PICO)
     assert interview.say("confirm")["offers"][0] == {"kind": "preview", "stage": "pico"}
