@@ -12,6 +12,7 @@ from docx.enum.section import WD_ORIENTATION
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX, WD_TAB_ALIGNMENT
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
+from docx.text.run import Run
 
 from core.documents import word_xml
 from core.documents.blocks import (
@@ -32,6 +33,7 @@ from core.documents.blocks import (
     spans,
     with_numbers,
 )
+from core.documents.word_pages import estimate_pages
 from core.documents.word_styles import styled_file, text_width
 from core.documents.word_tables import flow_xml, table_xml
 from core.documents.word_template import read_template
@@ -56,6 +58,8 @@ class _Writer:
         self.page = self.file.sections[0]
         self.captions = {"Table": 0, "Figure": 0}
         self.follows_table = False
+        self.has_own_styles = template is None
+        self.page_references: dict[str, Run] = {}
 
     def write(self) -> bytes:
         self._set_properties()
@@ -70,6 +74,10 @@ class _Writer:
             self.follows_table = isinstance(block, Table)
         if self.follows_table:
             self._paragraph((), "Table Text")  # Word cannot end on a table
+        if self.page_references:
+            pages = estimate_pages(self.file)
+            for target, shown in self.page_references.items():
+                shown.text = str(pages[target])
         saved = io.BytesIO()
         self.file.save(saved)
         return saved.getvalue()
@@ -158,7 +166,7 @@ class _Writer:
         word_xml.bookmark(paragraph, position, _bookmark_name(position))
 
     def _add_contents(self) -> None:
-        """Only the word processor knows where pages break, so it is asked to add the page numbers on opening."""
+        """Only the word processor knows where pages break, so it is asked to update the page numbers on opening."""
         self._paragraph(Text("Table of contents").render(self.document.language), "TOC Heading")
         entry = None
         for position, (number, block) in enumerate(with_numbers(self.document.blocks)):
@@ -170,6 +178,9 @@ class _Writer:
                 word_xml.begin_field(entry, r'TOC \o "1-2" \h \z')
             first_run, target = len(entry.runs), _bookmark_name(position)
             _fill(entry, f"{number}\t{block.text}" if number else block.text)
+            if self.has_own_styles:  # the pages of a template's fonts cannot be estimated
+                entry.add_run("\t")
+                self.page_references[target] = word_xml.add_field(entry, rf"PAGEREF {target} \h", "")
             word_xml.link(entry, first_run, target)
         if entry is not None:
             word_xml.end_field(entry)

@@ -5,7 +5,7 @@ from typing import Any
 import docx
 from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_LINE_SPACING, WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.section import Section
@@ -15,6 +15,7 @@ from core.documents.word_template import Template, apply_template
 from core.documents.word_xml import element, number_headings
 
 LATIN_FONT, CHINESE_FONT, CHINESE_HEADING_FONT = "Times New Roman", "宋体", "黑体"
+CHINESE_BODY_LINE = Pt(23.4)  # one and a half lines of 12-point 宋体
 
 
 def styled_file(language: str, template: Template | None = None) -> WordFile:
@@ -29,6 +30,8 @@ def styled_file(language: str, template: Template | None = None) -> WordFile:
     number_headings(file)
     if template:
         apply_template(file, template)
+    elif chinese:
+        _fix_line_heights(file)
     for level in (1, 2):
         stops = file.styles[f"toc {level}"].paragraph_format.tab_stops
         stops.add_tab_stop(text_width(file.sections[0]), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
@@ -118,6 +121,27 @@ def _define_display_styles(file: WordFile) -> None:
     fact = _define(file, "Cover Fact", 12, after=10)
     fact.left_indent, fact.first_line_indent = Mm(62), Mm(-50)
     fact.tab_stops.add_tab_stop(Mm(62))
+
+
+def _fix_line_heights(file: WordFile) -> None:
+    """Chinese fonts differ in line height. A least height breaks the pages alike in whichever stands in for 宋体."""
+    body = ("Body Text", "After Table", "List Bullet", "List Number")
+    single = (
+        "Heading 1",
+        "Heading 2",
+        "Heading 3",
+        "Table Text",
+        "Table Heading",
+        "Figure Text",
+        "Caption",
+        "toc 1",
+        "toc 2",
+    )
+    for name in (*body, *single):
+        style = file.styles[name]
+        layout = style.paragraph_format
+        layout.line_spacing = CHINESE_BODY_LINE if name in body else Pt(style.font.size.pt * 1.5)
+        layout.line_spacing_rule = WD_LINE_SPACING.AT_LEAST
 
 
 def _define_page_styles(file: WordFile) -> None:

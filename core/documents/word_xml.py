@@ -8,6 +8,7 @@ from docx.document import Document as WordFile
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
+from docx.text.run import Run
 
 from core.documents.blocks import HEADING_LEVELS
 
@@ -38,11 +39,12 @@ def end_field(paragraph: Paragraph) -> None:
     paragraph.add_run().element.append(element("fldChar", fldCharType="end"))
 
 
-def add_field(paragraph: Paragraph, instruction: str, shown: str) -> None:
+def add_field(paragraph: Paragraph, instruction: str, shown: str) -> Run:
     """`shown` stands until the word processor works the field out."""
     begin_field(paragraph, instruction)
-    paragraph.add_run(shown)
+    run = paragraph.add_run(shown)
     end_field(paragraph)
+    return run
 
 
 def bookmark(paragraph: Paragraph, number: int, name: str) -> None:

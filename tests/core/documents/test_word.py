@@ -52,10 +52,10 @@ def test_contents_are_a_field_filled_with_links_to_the_headings():
     ]
     file = opened(Contents(), *headings)
     entries = [paragraph.text for paragraph in file.paragraphs if paragraph.style.name.startswith("toc ")]
-    assert entries == ["1\tA", "1.1\tB", "2\tD", "2.1\tE", "F"]
+    assert entries == ["1\tA\t1", "1.1\tB\t1", "2\tD\t1", "2.1\tE\t1", "F\t1"]
     body = file.element.body
     assert body.xpath(".//w:instrText")[0].text.split()[0] == "TOC"
-    assert body.xpath(".//w:fldChar/@w:fldCharType") == ["begin", "separate", "end"]
+    assert body.xpath(".//w:fldChar/@w:fldCharType") == ["begin", "separate", *["begin", "separate", "end"] * 5, "end"]
     targets = [body.xpath(f".//w:p[w:bookmarkStart/@w:name='{name}']")[0].text for name in body.xpath(".//@w:anchor")]
     assert targets == ["A", "B", "D", "E", "F"]
 
