@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from protocol_agent.domain.wording.letters import folded, pattern
 
+_ADULT = 18
 _N = r"(?<![\d.])(\d{1,3})(?![\d.]\d|\d)"
 _YEARS = r"(?:years?|yrs?|周?岁)"
 _NOT_YEARS = r"(?!~-?(?:months?|weeks?|days?|hours?|个?月|周(?!岁)|天|日|小时))"
@@ -67,6 +68,10 @@ class Ages:
     @property
     def are_reversed(self) -> bool:
         return self.lower is not None and self.upper is not None and self.lower.years > self.upper.years
+
+    @property
+    def admit_minors(self) -> bool:
+        return not self.are_reversed and any(limit and limit.included < _ADULT for limit in (self.lower, self.upper))
 
 
 def age_limits(text: str) -> Ages:

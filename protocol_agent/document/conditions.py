@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from protocol_agent.document.ages import age_limits, names_children
 from protocol_agent.document.facts import Facts
 from protocol_agent.document.kinds import StudyKind
 from protocol_agent.document.stated import design_words
@@ -14,7 +15,10 @@ Condition = Callable[[Facts], bool]
 _CLUSTERED = pattern(r"<cluster[- ]?(?:random|rct|trial)|<stepped[- ]wedge|整群随机|群组随机|阶梯")
 _MATCHED = pattern(r"(?<!non-|not )<(?:matched|matching)>|(?<![非不未])(?:匹配|配对)")
 _PILOT = pattern(r"<pilot>|<feasibility (?:study|trial)|预试验|可行性(?:研究|试验)")
-_NOTHING = {"not applicable", "none", "n/a", "na", "无", NOT_APPLICABLE.render("en").lower(), "不适用"}
+_NOTHING = {
+    *("not applicable", "none", "n/a", "na", "无", NOT_APPLICABLE.render("en").lower(), "不适用"),
+    *("no follow-up", "no comparison", "no control group", "无随访", "不随访", "无对照", "无对照组"),
+}
 
 
 def kind_is(*kinds: StudyKind) -> Condition:
@@ -42,7 +46,10 @@ interventional = kind_is(StudyKind.RANDOMISED, StudyKind.INTERVENTIONAL)
 cohort = kind_is(StudyKind.COHORT)
 case_control = kind_is(StudyKind.CASE_CONTROL)
 cross_sectional = kind_is(StudyKind.CROSS_SECTIONAL)
-observational = either(cohort, case_control, cross_sectional)
+case_series = kind_is(StudyKind.CASE_SERIES)
+loosely_observational = kind_is(StudyKind.OBSERVATIONAL)
+loosely_designed = either(case_series, loosely_observational)  # the name does not say whether anyone is followed
+observational = either(cohort, case_control, cross_sectional, loosely_designed)
 diagnostic = kind_is(StudyKind.DIAGNOSTIC)
 unknown = kind_is(StudyKind.UNKNOWN)
 
@@ -65,7 +72,26 @@ def retrospective(facts: Facts) -> bool:
 
 
 meets_participants = unless(retrospective)
-follows_participants = either(interventional, cohort)
+
+
+def may_use_records_alone(facts: Facts) -> bool:
+    """Also while nobody has given the time direction."""
+    return not interventional(facts) and facts.settled("study_design.time_direction") in (None, "retrospective")
+
+
+def follows_participants(facts: Facts) -> bool:
+    if loosely_designed(facts):
+        is_given = facts.get("study_design.follow_up_months") or facts.get("endpoints.follow_up")
+        return bool(is_given) and has_follow_up(facts)
+    return interventional(facts) or cohort(facts)
+
+
+def includes_children(facts: Facts) -> bool:
+    population = facts.get("pico.population") or ""
+    limits = [age_limits(text) for text in (population, *(facts.get("pico.inclusion") or ()))]
+    if any(ages.admit_minors for ages in limits):
+        return True
+    return names_children(population) and not any(ages.lower for ages in limits)
 
 
 def has_visits(facts: Facts) -> bool:
@@ -78,6 +104,7 @@ def _names_something(path: str) -> Condition:
 
 has_exposure = _names_something("pico.intervention")
 has_comparison = _names_something("pico.comparison")
+has_follow_up = _names_something("endpoints.follow_up")
 
 
 def single_arm(facts: Facts) -> bool:
@@ -94,7 +121,8 @@ controlled = both(interventional, unless(single_arm))
 def analytic(facts: Facts) -> bool:
     """An observational study that compares groups, and so has to deal with confounding."""
     is_survey = size_method(facts) == "prevalence" or not has_comparison(facts)
-    return cohort(facts) or case_control(facts) or (cross_sectional(facts) and not is_survey)
+    may_compare = cross_sectional(facts) or loosely_observational(facts)
+    return cohort(facts) or case_control(facts) or (may_compare and not is_survey)
 
 
 confounded = either(analytic, both(controlled, unless(randomised)))

@@ -25,7 +25,7 @@ def consent_document(facts: Facts, *, version: int | str, today: date) -> Docume
     for question, write in _PARTS:
         if blocks := list(write(pen)):
             body += [Heading(facts.say(question), new_page=not body), *blocks]
-    body += _declaration(pen, has_guardian=not _chose(pen, "guardian_consent", ADULTS_ONLY))
+    body += _declaration(pen)
     rows = [
         *(
             (facts.say(label), pen.answer(key))
@@ -85,12 +85,24 @@ def _purpose(pen: Pen) -> Blocks:
             "unclear, and take time to talk it over with people you trust."
         ),
     )
+    if pen.holds(when.includes_children):
+        yield _says(
+            pen,
+            Text(
+                "If you are the parent or legal guardian of a child who is invited, “you” in this sheet means your "
+                "child. We need your permission. We will also explain the study to your child as far as they can "
+                "understand it, and ask whether they agree."
+            ),
+        )
     yield from pen.labelled(Text("We want to find out"), pen.text("scientific_question.content"))
 
 
 def _who(pen: Pen) -> Blocks:
     yield from pen.labelled(Text("The study is for"), pen.text("pico.population"))
     total = pen.get("sample_size.total") or pen.blank(Text("Total sample size"))
+    if pen.holds(when.retrospective):
+        yield _says(pen, Text("We will use the records of about %(total)s people.", total=total))
+        return
     yield _says(
         pen,
         Text(
@@ -241,7 +253,17 @@ def _organisers(pen: Pen) -> Blocks:
     return pen.answers("funding", "conflicts", "ethics_approval")
 
 
-def _declaration(pen: Pen, *, has_guardian: bool) -> Blocks:
+def _participant_and_guardian(pen: Pen) -> list[Text]:
+    if pen.holds(when.includes_children):
+        return [
+            Text("Person taking part (a child signs to show agreement, if able)"),
+            Text("Parent or legal guardian, and relation to the child (needed for every child)"),
+        ]
+    guardian = Text("Legal guardian, and relation to the participant (if needed)")
+    return [Text("Person taking part"), *([] if _chose(pen, "guardian_consent", ADULTS_ONLY) else [guardian])]
+
+
+def _declaration(pen: Pen) -> Blocks:
     yield Heading(pen.say(Text("Your consent")), numbered=False, new_page=True)
     statements = (
         Text("I have read this sheet, or had it read to me, and my questions have been answered."),
@@ -257,8 +279,7 @@ def _declaration(pen: Pen, *, has_guardian: bool) -> Blocks:
     )
     yield Paragraph(pen.say(explained), leads_in=True)
     signers = [
-        Text("Person taking part"),
-        *([Text("Legal guardian, and relation to the participant (if needed)")] if has_guardian else []),
+        *_participant_and_guardian(pen),
         Text("Impartial witness (if the participant cannot read)"),
         Text("Investigator who explained the study"),
     ]

@@ -28,6 +28,7 @@ class Shape(Enum):
     COHORT = auto()
     CASE_CONTROL = auto()
     CROSS_SECTIONAL = auto()
+    CASE_SERIES = auto()
     DIAGNOSTIC = auto()
 
 
@@ -95,6 +96,10 @@ def require_trial(subject: Subject) -> None:
 
 
 def shape(subject: Subject) -> Shape:
+    if kind(subject) is StudyKind.OBSERVATIONAL:
+        raise UnreadError(
+            study_type(subject), Text("Say whether it is a cohort, case-control or cross-sectional study.")
+        )
     if kind(subject) not in TRIALS:
         return Shape[subject.facts.kind.name]
     if saying(_CROSSOVER, subject.design_texts):

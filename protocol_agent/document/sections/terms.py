@@ -39,7 +39,9 @@ def joined(pen: Pen, parts: list[str]) -> str:
 
 
 def follow_up(pen: Pen) -> str:
-    words, months = pen.text("endpoints.follow_up"), pen.get("study_design.follow_up_months")
+    """Empty where the board says that there is none."""
+    words = pen.text("endpoints.follow_up") if pen.holds(when.has_follow_up) else ""
+    months = pen.get("study_design.follow_up_months")
     return words or (pen.say(Text("Months of follow-up: %(months)s", months=f"{months:g}")) if months else "")
 
 

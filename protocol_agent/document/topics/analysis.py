@@ -38,7 +38,8 @@ def _seeks_equivalence(facts: Facts) -> bool:
 
 
 _compares = when.either(_parallel, when.both(when.cohort, when.unless(when.matched)))
-_surveys = when.both(when.cross_sectional, when.unless(when.analytic))
+_surveys = when.both(when.observational, when.unless(when.analytic))
+_associates = when.both(when.either(when.cross_sectional, when.loosely_observational), when.analytic)
 _one_group = when.either(when.single_arm, _surveys)
 
 _METHODS = (
@@ -118,7 +119,7 @@ _METHODS = (
         ),
         when.either(
             when.both(when.case_control, when.unless(when.matched)),
-            _primary_is("binary", when.both(when.cross_sectional, when.analytic)),
+            _primary_is("binary", _associates),
         ),
     ),
     Option(
@@ -133,7 +134,7 @@ _METHODS = (
             "Linear regression gives the association of the exposure with the primary endpoint, crude and adjusted "
             "for the confounders, with confidence intervals."
         ),
-        _primary_is("continuous", when.both(when.cross_sectional, when.analytic)),
+        _primary_is("continuous", _associates),
     ),
     Option(
         Text(

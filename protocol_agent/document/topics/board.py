@@ -42,7 +42,8 @@ TOPICS = (
         "design",
         Text(
             "Name the kind of study, so that the outline fits it: a randomised, non-randomised or single-arm trial, "
-            "or a cohort, case-control, cross-sectional or diagnostic accuracy study."
+            "a cohort, case-control, cross-sectional or other observational study, a case series, or a diagnostic "
+            "accuracy study."
         ),
         when.unknown,
     ),
@@ -71,7 +72,7 @@ TOPICS = (
         "study_design.time_direction",
         "design",
         Text("Are the data collected from now on, or taken from existing records?"),
-        when.either(when.cohort, when.case_control, when.diagnostic),
+        when.either(when.both(when.observational, when.unless(when.cross_sectional)), when.diagnostic),
     ),
     _gap(
         "endpoints.measures",

@@ -157,14 +157,14 @@ _ETHICS = (
             ),
             plain=Text("If we learn something new that could change your mind, we will tell you."),
         ),
-        Option(WAIVER, when.unless(when.interventional)),
+        Option(WAIVER, when.may_use_records_alone),
     ),
     ask(
         "guardian_consent",
         "consent",
         Text("People who cannot consent for themselves"),
         Text("Are minors, or adults unable to consent, included? If so, who consents for them?"),
-        ADULTS_ONLY,
+        Option(ADULTS_ONLY, when.unless(when.includes_children)),
         Text(
             "For a minor or an adult unable to consent, the legal guardian gives written consent. The participant's "
             "own assent is sought as far as they can understand, and their refusal is respected."

@@ -86,7 +86,7 @@ _SETTING = (
         Text("From which list or stream of people is the sample drawn, and how?"),
         Text("All eligible people during the study period are included consecutively."),
         Text("A simple random sample is drawn by computer from the list of all eligible people."),
-        when=when.either(when.cohort, when.cross_sectional, when.diagnostic),
+        when=when.either(when.both(when.observational, when.unless(when.case_control)), when.diagnostic),
     ),
     ask(
         "recruitment",

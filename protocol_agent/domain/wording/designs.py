@@ -20,7 +20,7 @@ _SPELLINGS = {
     "single_arm": r"<(?:single|one)[- ](?:arm|group)|单臂|单组(?:试验|研究|目标值)",
     "crossover": r"<cross-?over(?= (?:trial|study|design|rct|random))|交叉(?:试验|设计|对照|研究)",
     "before_after": r"<before[- ](?:and[- ])?after(?= (?:study|design))|<pre-?post|(?:自身)?前后对照",
-    "case_series": r"<case (?:series|report)|病例系列|病例报告(?!表)",
+    "case_series": r"<case (?:series|report(?! form))|病例系列|病例报告(?!表)",
     "systematic_review": r"<systematic review|<meta[- ]?analysis|系统(?:评价|综述)|meta ?分析|荟萃分析",
     "qualitative": r"<qualitative (?:study|research|interviews?)|[质定]性研究",
 }

@@ -30,6 +30,7 @@ _METHODS = {
         _GROUPS | {"prevalence", "correlation"},
         _ACCURACY | _CLUSTER | _ONE_GROUP - {"simon"} | {"case-control"},
     ),
+    Shape.CASE_SERIES: (_ONE_GROUP - {"simon"} | {"prevalence"}, {"correlation"}),
     Shape.DIAGNOSTIC: (_ACCURACY | {"one-proportion"}, {"two-proportions", "prevalence", "correlation"}),
 }
 _FOR_CLUSTERS = pattern(

@@ -2,15 +2,14 @@
 
 from core.text import Text
 from protocol_agent.document import conditions as when
+from protocol_agent.document.ages import Ages, age_limits, names_children
 from protocol_agent.domain.wording.letters import pattern
 from protocol_agent.review import study
 from protocol_agent.review.check import Check, ExemptError, Flaw, Found, UnreadError, given
 from protocol_agent.review.points import Gap, Level, Value
-from protocol_agent.review.reading.ages import Ages, age_limits, names_children
 from protocol_agent.review.reading.claims import is_nothing, is_undecided, mentioned, stated
 from protocol_agent.review.subject import Subject
 
-_ADULT = 18
 _HARMS = pattern(
     r"<(?:adverse|safety|toxicit(?:y|ies)|side[- ]effects?|complications?|harms?|bleeding|s?aes?)>|不良|安全|毒性"
     r"|副[作反]|并发症|出血"
@@ -91,8 +90,7 @@ def _needs_guardian(subject: Subject) -> Value:
     """What says that some participants cannot consent for themselves."""
     texts, limits = _descriptions(subject), _limits(subject)
     for ages, text in limits:
-        is_young = (ages.lower and ages.lower.included < _ADULT) or (ages.upper and ages.upper.included < _ADULT)
-        if is_young and not ages.are_reversed:
+        if ages.admit_minors:
             return text
     if found := study.saying(_CANNOT_CONSENT, texts):
         return found

@@ -168,6 +168,8 @@ def _allows_for_dropout(subject: Subject) -> Found:
     months, words = subject.field("study_design.follow_up_months"), subject.field("endpoints.follow_up")
     if when.retrospective(subject.facts) or not when.follows_participants(subject.facts) or months.raw == 0:
         raise ExemptError(_NO_RECRUITMENT)
+    if when.loosely_designed(subject.facts) and when.may_use_records_alone(subject.facts):
+        raise UnreadError(subject.field("study_design.time_direction"))
     study.method(subject)
     dropout = subject.inputs["dropout"]
     if dropout.raw:

@@ -6,7 +6,7 @@ from core.text import Text
 from protocol_agent.document import todo
 from protocol_agent.document.consent import consent_document
 from protocol_agent.document.facts import Facts
-from protocol_agent.document.topics.conduct import WAIVER
+from protocol_agent.document.topics.conduct import ADULTS_ONLY, WAIVER
 from tests.protocol_agent.document.reading import TODAY, words
 from tests.protocol_agent.document.studies import LANGUAGES, STUDIES, answered, changed, study
 
@@ -65,3 +65,37 @@ def test_a_guardian_signs_unless_only_adults_who_can_consent_are_enrolled():
 
 def test_a_requested_waiver_is_not_taken_as_granted():
     assert "if the committee does not grant one" in words(form(answered(study("cohort"), consent=str(WAIVER))))
+
+
+def offered(facts, key):
+    return next(item.options for item in todo.items(facts) if item.key == key)
+
+
+@pytest.mark.parametrize(
+    ("population", "inclusion", "has_children"),
+    [
+        ("Children with asthma", [], True),
+        ("哮喘患者", ["年龄6至17岁"], True),
+        ("People with asthma", ["Aged 16 to 65 years"], True),
+        ("Parents of children with asthma", [], False),
+        ("Adolescents and students", ["Aged 18 or older"], False),
+    ],
+)
+def test_a_study_of_children_addresses_their_parents(population, inclusion, has_children):
+    facts = changed(study("randomised"), "pico", population=population, inclusion=inclusion)
+    text = words(form(facts))
+    assert ("means your child" in text) == ("needed for every child" in text) == has_children
+    assert (ADULTS_ONLY in offered(facts, "guardian_consent")) != has_children
+
+
+@pytest.mark.parametrize(
+    ("direction", "is_offered"), [("retrospective", True), ("prospective", False), ("both", False)]
+)
+def test_the_waiver_for_existing_records_is_not_proposed_to_a_study_that_meets_patients(direction, is_offered):
+    facts = changed(study("diagnostic"), "study_design", time_direction=direction)
+    assert (WAIVER in offered(facts, "consent")) == is_offered
+    assert ("A study doctor will check" in words(form(facts))) != is_offered
+
+
+def test_no_follow_up_is_not_given_as_how_long_the_study_lasts():
+    assert "How long it lasts" not in words(form(changed(study("diagnostic"), "endpoints", follow_up="None")))

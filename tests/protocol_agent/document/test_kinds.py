@@ -28,7 +28,17 @@ from protocol_agent.document.stated import stated
         ("Cross-sectional diagnostic accuracy study", "diagnostic"),
         ("诊断试验", "diagnostic"),
         ("Meta-analysis of randomised trials", "unknown"),
-        ("Observational study", "unknown"),
+        ("Qualitative observational study", "unknown"),
+        ("Pilot study", "unknown"),
+        ("Observational study", "observational"),
+        ("Retrospective chart review", "observational"),
+        ("真实世界研究", "observational"),
+        ("Real-world pragmatic trial", "interventional"),
+        ("Self-controlled case series", "observational"),
+        ("Retrospective case series", "case_series"),
+        ("Non-interventional case series", "case_series"),
+        ("病例系列研究", "case_series"),
+        ("Prospective interventional case series", "interventional"),
         ("", "unknown"),
     ],
 )
@@ -38,6 +48,9 @@ def test_the_study_type_in_free_words_decides_the_kind(study_type, kind):
 
 def test_features_decide_only_what_the_type_leaves_open():
     assert study_kind({"study_type": "Phase III trial", "design_features": ["Randomised 1:1"]}) == "randomised"
+    assert study_kind({"study_type": "Observational study", "design_features": ["Cohort"]}) == "cohort"
+    assert study_kind({"study_type": "Pilot study", "details": "Observational data suggest a benefit."}) == "unknown"
+    assert study_kind({"study_type": "Pilot study", "design_features": ["Case report forms"]}) == "unknown"
     assert study_kind({"study_type": "Cohort", "details": "To inform a randomised trial."}) == "cohort"
 
 

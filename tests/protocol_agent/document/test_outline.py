@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from core.documents.blocks import Figure, Flow, Items, Table, plain
+from protocol_agent.document import todo
 from protocol_agent.document.outline import outline
 from protocol_agent.domain.sample_size.describe import justification
 from protocol_agent.domain.stage_data import with_defaults
-from tests.protocol_agent.document.reading import block_of, section
+from tests.protocol_agent.document.reading import block_of, protocol, section, words
 from tests.protocol_agent.document.studies import LANGUAGES, STUDIES, answered, changed, study
 
 TRIAL = study("randomised")
@@ -158,3 +159,29 @@ def test_an_abbreviation_with_several_meanings_is_asked_about_and_never_guessed(
     assert "eGFR\nestimated glomerular filtration rate\nPPI\n[TO COMPLETE" in section(cohort, "abbreviations").text
     explained = replace(cohort, answers={"abbreviations": "PPI：proton pump inhibitor"})
     assert "PPI\nproton pump inhibitor" in section(explained, "abbreviations").text
+
+
+@pytest.mark.parametrize(
+    ("study_type", "comparison", "is_confounded"),
+    [
+        ("Observational study", "No exposure", True),
+        ("Observational study", "None", False),
+        ("Case series", "None", False),
+    ],
+)
+def test_a_loosely_named_observational_study_has_an_outline_that_can_be_finished(study_type, comparison, is_confounded):
+    facts = changed(
+        study("cohort"), "study_design", study_type=study_type, design_features=[], details="In usual care."
+    )
+    facts = changed(facts, "pico", comparison=comparison)
+    asked = {item.key: item for item in todo.items(facts)}
+    assert "study_design.study_type" not in asked
+    assert {"sampling", "bias", "data_source"} <= set(asked)
+    assert ("confounder_handling" in asked) == is_confounded
+    assert asked["analysis"].options
+    assert "The kind of study" not in words(protocol(facts))
+
+
+def test_a_visit_named_by_its_day_does_not_say_it_twice():
+    facts = changed(TRIAL, "endpoints", visits=[{"name": "Day 7", "day": 7}, {"name": "Week 2", "day": 14}])
+    assert [plain(cell) for cell in block_of(facts, "schedule", Table).rows[0][1:]] == ["Day 7", "Week 2\nDay 14"]
