@@ -37,7 +37,10 @@ def test_a_spot_is_quoted_from_what_is_affirmed(text):
             assert one.path in PATHS
             assert one.value in one.quote
         else:
-            assert abs(one.value) in map(float, numbers_in(one.quote) | fractions_in(one.quote))
+            lone = numbers_in(
+                "，".join(f"为{letter}" for letter in one.quote if not letter.isascii())
+            )  # as in 标准差十
+            assert abs(one.value) in map(float, numbers_in(one.quote) | fractions_in(one.quote) | lone)
 
 
 @seeded
