@@ -56,6 +56,8 @@ def require(by: Actor, needs: Permission | Access, workspace: Workspace | None =
         raise NotAllowedError(Text("Your role does not allow this. A principal investigator can change your role."))
     elif limits_forbid(needs, **workspace.memberships.values("is_blinded", "sites").get(user=by)):
         raise NotAllowedError(Text("This needs a member who sees the whole study."))
+    else:
+        workspace.refuse_if_closed(needs)
 
 
 def action(name: str, title: Text, *, needs: Permission | Access) -> Callable[[Callable[P, Change[T]]], Callable[P, T]]:
