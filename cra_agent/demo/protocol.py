@@ -38,7 +38,7 @@ def protocol_pdf() -> bytes:
 
 def _write(page: pypdfium2.PdfPage, line: str, height: float, size: float, *, bold: bool) -> None:
     text = raw.FPDFPageObj_NewTextObj(page.pdf, b"Helvetica-Bold" if bold else b"Helvetica", size)
-    encoded = f"{line}\0".encode("utf-16-le")  # named, because a pointer does not keep it alive
+    encoded = ctypes.create_string_buffer(f"{line}\0".encode("utf-16-le"))
     raw.FPDFText_SetText(text, ctypes.cast(encoded, raw.FPDF_WIDESTRING))
     raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, _MARGIN, height)
     raw.FPDFPage_InsertObject(page, text)

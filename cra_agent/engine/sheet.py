@@ -8,8 +8,19 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import polars as pl
 
-from cra_agent.engine.columns import select
-from cra_agent.engine.formats import DATE, DATETIME, DAY, Format, fits, read_moment, read_number, read_partial_date
+from cra_agent.engine.columns import View, select
+from cra_agent.engine.formats import (
+    DATE,
+    DATETIME,
+    DAY,
+    INTEGER,
+    NUMBER,
+    Format,
+    fits,
+    read_moment,
+    read_number,
+    read_partial_date,
+)
 from cra_agent.engine.inputs import Answer
 from cra_agent.engine.layout import Layout
 from cra_agent.engine.logic import Logic
@@ -114,14 +125,16 @@ class Sheet(Table):
         return Origin(cell.field, path.rows.head(self.height), "" if "-" in cell.route.event else cell.route.event)
 
     def dates(self, cell: Cell) -> Span:
-        return self.once(("dates", cell), lambda: self._span(cell, moments_in))
+        return self.once(("dates", cell), lambda: self._as_parsed(cell, DATE, DATETIME) or self._span(cell, moments_in))
 
     def numbers(self, cell: Cell) -> Span:
         def both_ends(stored: pl.Series, format: Format) -> tuple[pl.Series, pl.Series]:
             numbers = numbers_in(stored, format)
             return numbers, numbers
 
-        return self.once(("numbers", cell), lambda: self._span(cell, both_ends))
+        return self.once(
+            ("numbers", cell), lambda: self._as_parsed(cell, INTEGER, NUMBER) or self._span(cell, both_ends)
+        )
 
     def texts_of(self, cell: Cell) -> pl.Series:
         """What is stored; null where it is blank or not exported."""
@@ -131,6 +144,17 @@ class Sheet(Table):
         return (
             self.stored[cell.field] if rows is None else self.stored[cell.field].extend_constant(None, 1).gather(rows)
         )
+
+    def _as_parsed(self, cell: Cell, *patterns: str) -> Span | None:
+        """The table has already parsed a validated field. Parsing it again is most of the cost on one subject."""
+        cells, pattern = self.cells[cell.field], self.names.columns[cell.field].format.pattern
+        if cell.route or pattern not in patterns or cells.unreadable or cells.unavailable:
+            return None
+        low = self._view(cell.field, View.VALUE).slice(0, self.height)
+        *_, coded, blank = about(cell.field)
+        doubts = ((blank, self.everything & ~cells.filled), (coded, cells.coded))
+        high = low + (DAY - 1) if pattern == DATE else low
+        return Span(low.alias("low"), high.alias("high"), tuple(d for d in doubts if d[1]), (Origin(cell.field),))
 
     def _span(self, cell: Cell, read: Callable[[pl.Series, Format], tuple[pl.Series, pl.Series]]) -> Span:
         text, format = self.texts_of(cell), self.names.columns[cell.field].format

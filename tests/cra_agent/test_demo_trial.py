@@ -1,7 +1,9 @@
 import json
 from datetime import date, datetime, time
 from functools import cache
+from random import Random
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +18,7 @@ from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.evaluate import evaluate, row_outcomes, study_statistics
 from cra_agent.engine.outcomes import RuleClass
 from cra_agent.engine.plan import Plan
+from cra_agent.engine.rows import PLACE_COLUMNS
 from cra_agent.models import Finding, QcRun
 from cra_agent.redcap.formats.export import read_export
 from cra_agent.redcap.formats.rules import read_rules
@@ -105,6 +108,21 @@ def test_a_subject_alone_has_the_findings_that_it_has_in_the_study():
     alone = [evaluate(plan, own, now=NOON, statistics=whole.statistics) for own in rows.partition_by("subject_id")]
     assert [failure for each in alone for failure in each.failures] == whole.failures
     assert sum((each.counts for each in alone[1:]), alone[0].counts) == whole.counts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_damaged_data_break_no_rule_and_subjects_do_not_affect_each_other(seed):
+    chance, rows, plan = Random(seed), export_on(DAYS[0]).rows, study()[2]
+    junk = [None, None, "UNK", "0", "1", "-1", "1e400", "x", "2025", "2025-06", "9999-12-31", "2025-06-01 10:00"]
+    names = [name for name in rows.columns[1:] if name not in PLACE_COLUMNS]
+    damaged = {name: [chance.choice(junk) if chance.random() < 0.1 else v for v in rows[name]] for name in names}
+    rows = rows.with_columns(pl.Series(name, values, pl.String) for name, values in damaged.items())
+    rows = rows.drop(chance.sample(names, 4 * seed))
+    whole, early = evaluate(plan, rows, now=NOON), pl.col("subject_id") < "01-005"
+    parts = [evaluate(plan, rows.filter(some), now=NOON, statistics=whole.statistics) for some in (early, ~early)]
+    assert "error" not in whole.counts
+    assert (parts[0].failures + parts[1].failures, parts[0].counts + parts[1].counts) == (whole.failures, whole.counts)
+    assert all(failure.message.render("zh-hans") for failure in whole.failures)
 
 
 def test_each_cited_passage_is_on_its_page():

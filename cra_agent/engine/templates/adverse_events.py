@@ -16,7 +16,7 @@ from cra_agent.engine.sheet import Cell, Sheet
 from cra_agent.engine.spans import Span, Truth, as_column, truth_of
 from cra_agent.engine.templates.base import Context, MistakeError, Template
 from cra_agent.engine.templates.checks import Assessment
-from cra_agent.engine.templates.readings import asked_for, present, recorded
+from cra_agent.engine.templates.readings import asked_for, name_of, present, recorded
 from cra_agent.engine.verdicts import Check
 
 _HOUR = 3600
@@ -183,8 +183,8 @@ def _seriousness(context: Context) -> Iterator[Check]:
 
 def _in_order(table: Sheet, first: Span, second: Span, applies: Truth) -> Assessment:
     def describe(row: int) -> Text:
-        later, earlier = recorded(table, first, row), recorded(table, second, row)
-        return Text("%(earlier)s, but %(later)s, which is later.", earlier=earlier, later=later)
+        said = {"recorded": recorded(table, second, row), "other": name_of(first), "date": table.quote(first, row)}
+        return Text("%(recorded)s, which is before %(other)s (%(date)s).", **said)
 
     return Assessment(first.not_after(second), describe, applies)
 

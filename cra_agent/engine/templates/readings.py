@@ -32,7 +32,7 @@ def at_events(context: Context, table: Sheet) -> Truth:
 
 def present(table: Sheet) -> Span:
     """The time of the check."""
-    now = pl.Series([table.now]).new_from_index(0, table.height)
+    now = table.once("present", lambda: pl.Series([table.now]).new_from_index(0, table.height))
     return Span(now, now)
 
 

@@ -45,6 +45,10 @@ def _event_order(context: Context) -> Sequence[str]:
 
 def _previous_rows(table: Sheet, order: Sequence[str], among: RowSet) -> pl.Series:
     """For each row, the subject's last row `among` these at an earlier event or instance."""
+    return table.once(("previous", among, *order), lambda: _find_previous(table, order, among))
+
+
+def _find_previous(table: Sheet, order: Sequence[str], among: RowSet) -> pl.Series:
     ranks = {event: rank for rank, event in enumerate(order)}
     rank = pl.col(EVENT).replace_strict(ranks, default=None, return_dtype=pl.Int64) if order else pl.lit(0, pl.Int64)
     turn = rank * 2**32 + pl.col(INSTANCE).cast(pl.Int64, strict=False).fill_null(0)
@@ -78,7 +82,7 @@ def _follows(table: Sheet, field: str, order: Sequence[str], previous: pl.Series
 
 def _earlier(table: Sheet, span: Span, row: int) -> Text:
     [(_, event, instance, _)] = table.reads(span.origins[0], [row])
-    return Text.verbatim(" ".join(filter(None, (event, instance and f"#{instance}"))))
+    return Text.verbatim(f"{event} #{instance}".strip() if instance else event)
 
 
 def _visit_order(context: Context) -> Iterator[Check]:
@@ -120,7 +124,7 @@ def _change(context: Context) -> Iterator[Check]:
             size = (100 * size / earlier.low.abs()).set(is_zero, None)
             change = replace(change, doubts=(*change.doubts, (from_zero, truth_of(is_zero).yes)))
         size = size.round_sig_figs(DIGITS)
-        return replace(change, low=size, high=size) <= most
+        return replace(change, low=size, high=size) <= float(most)
 
     def assess(table: Sheet) -> Assessment:
         value = numbers(table)

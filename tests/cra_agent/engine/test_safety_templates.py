@@ -167,7 +167,7 @@ def test_an_onset_before_consent_is_asked_about_if_the_rule_says_so():
     rows = [ENROLLED, *events({"onset": "2025-01-03"}, {"onset": "2024"})]
     assert messages(STUDY, from_template("ae_dates"), rows, SETUP) == []
     assert messages(STUDY, from_template("ae_dates", after_consent=True), rows, SETUP) == [
-        "onset is recorded as “2024”, but consent is recorded as “2025-01-03”, which is later."
+        "onset is recorded as “2024”, which is before consent (2025-01-03)."
     ]
 
 

@@ -124,3 +124,19 @@ def test_a_date_in_the_future():
 )
 def test_a_rule_that_cannot_work_is_refused(rule, key):
     assert refused(STUDY, rule) == key
+
+
+@pytest.mark.parametrize(
+    ("validation", "rule", "values"),
+    [
+        ("integer", from_template("value_range", "v", maximum=9), ("9", "+10", " 10 ", "-99")),
+        ("number", from_template("value_range", "v", maximum=9), ("9.0", "9,5", "1e1", ".5", "-99")),
+        ("date_ymd", from_template("future_date", "v"), ("2026-01-31", "2026-2-1", " 2026-02-01", "UNK")),
+        ("datetime_ymd", from_template("future_date", "v"), ("2026-01-31 8:30", "2026-01-31T08:30:01", "UNK")),
+    ],
+)
+def test_an_unreadable_value_in_one_row_changes_nothing_for_the_others(validation, rule, values):
+    study, rows = design(field("v", validation), missing_codes=("UNK", "-99")), column("v", *values, "")
+    alone = said(study, rule, rows)
+    assert {PASS, FAIL, coded("v"), blank("v")} == set(alone)
+    assert said(study, rule, [*rows, {"v": "nan"}]) == [*alone, unreadable("v")]
