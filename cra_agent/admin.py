@@ -22,7 +22,7 @@ from django.views.generic import RedirectView
 from core.errors import InputError, RefusedError
 from core.language import say, say_later
 from core.models import Study, User
-from core.roles import Permission, allows
+from core.roles import Permission
 from core.text import Text
 from cra_agent import wording
 from cra_agent.actions.rules import approve_and_check, check_proposal, propose_rule, retire_and_check
@@ -42,7 +42,7 @@ def _user(request: HttpRequest) -> User:
 
 def _writable_studies(user: User) -> QuerySet[Study]:
     studies = Study.visible_to(user)
-    return studies.filter(pk__in=[each.pk for each in studies if allows(each.role_of(user), Permission.WRITE_RULES)])
+    return studies.filter(pk__in=[each.pk for each in studies if each.can[Permission.WRITE_RULES]])
 
 
 def _lines(label: Any) -> forms.CharField:

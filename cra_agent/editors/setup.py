@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
-from core.errors import ConflictError, InputError
+from core.errors import ConflictError, InputError, NotAllowedError
 from core.language import say
 from core.text import Text
 from cra_agent.editors.controls import Control, Dictionary, typed
@@ -48,6 +48,11 @@ _SECTIONS = (
         ("adverse_events",),
     ),
 )
+_HELP = {
+    "enrolled": Text("If empty, anyone with a date of enrolment is enrolled."),
+    "withdrawn": Text("If empty, anyone with a date of leaving has left early."),
+    "anchor_date": Text("If empty, the date of enrolment."),
+}
 _VISIT = (
     Input("event", InputKind.EVENT, Text("Event")),
     Input("date", InputKind.FIELD, Text("Visit date"), holds=Holds.DATE),
@@ -81,7 +86,9 @@ class SetupEditor:
     def adjust(self, pressed: QueryDict) -> None:
         """For the buttons that change the form and save nothing."""
         accepted = pressed.get("accept")
-        self.values |= {path: guess for path, guess in self.guesses.items() if accepted in ("all", path)}
+        for path, guess in self.guesses.items():
+            if accepted in ("all", path) or (accepted == "visits" and path.startswith("anchor")):
+                self.values[path] = guess
         visits = [each for number, each in enumerate(self.values["visits"]) if str(number) != pressed.get("remove")]
         self.values["visits"] = [*visits, {}] if "add" in pressed else visits
 
@@ -91,9 +98,13 @@ class SetupEditor:
 
     @property
     def guesses(self) -> dict[str, Any]:
-        """For the parts that are still empty."""
-        plain = by_part(Setup())
-        return {path: guess for path, guess in self._guessed.items() if guess != plain[path] and not self.values[path]}
+        """For the parts that are still empty. A guessed anchor fits the guessed visits, and would shift any others."""
+        plain, has_visits = by_part(Setup()), bool(self.values["visits"])
+        return {
+            path: guess
+            for path, guess in self._guessed.items()
+            if guess != plain[path] and not self.values[path] and not (has_visits and path.startswith("anchor"))
+        }
 
     @property
     def guessed_visits(self) -> str:
@@ -105,7 +116,7 @@ class SetupEditor:
         found: dict[Section, list[Control]] = {section: [] for section in _SECTIONS}
         guesses, design = self.guesses, self.dictionary.design
         for path, part in PARTS.items():
-            control = self._control(path, part, self.values[path])
+            control = self._control(path, part._replace(help=_HELP.get(path, part.help)), self.values[path])
             control.guess = input_in_words(part, guesses[path], design) if path in guesses else ""
             found[next((each for each in _SECTIONS if path.startswith(each.starts)), _ENROLMENT)].append(control)
         return list(found.items())
@@ -150,3 +161,5 @@ class SetupEditor:
                 self.errors[path] = say(bare(error.reason))
             else:
                 self.errors[""] = say(error.reason)
+        except NotAllowedError as error:
+            self.errors[""] = say(error.reason)

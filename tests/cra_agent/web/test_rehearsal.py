@@ -7,6 +7,7 @@ from core.models import AuditEvent, Job
 from cra_agent.engine.rules import parse_rule
 from cra_agent.selectors import rehearsal
 from cra_agent.selectors.rehearsal import rehearse
+from cra_agent.selectors.sight import sight_of
 from tests.cra_agent.web import limited
 from tests.cra_agent.web.conftest import ADULT
 from tests.cra_agent.web.trial import AGE, FILES, SETUP
@@ -81,15 +82,19 @@ def test_the_page_is_told_of_progress_in_its_own_language(api, browser_as, pi, s
 def test_a_limited_member_rehearses_only_on_what_they_may_see(api, api_for, browser_as, pi, study):
     limited.fill(api, *limited.NORTH, *limited.SOUTH, *limited.UNASSIGNED)
     manager, user = api_for("data_manager"), study.memberships.get(role="data_manager").user
-    limited.limit(study, pi, user, blinded=True, sites=["north"])
+    limited.limit(study, pi, user, blinded=True)
     edited = ADULT | {"require": "[age] >= 10 and [full_name] <> ''"}
     result = manager.post("rules/rehearse/", edited)
-    assert result.status_code == 200, result.text
-    assert (sum(result.json()["counts"].values()), result.json()["difference"]["dropped"]) == (2, 1)
+    assert (sum(result.json()["counts"].values()), result.json()["difference"]["dropped"]) == (5, 2)
     shown = result.text + streamed(browser_as(user), study, edited)[-1]["html"] + manager.get("rules/export.yaml").text
-    assert ("CANARY" in shown, "Ann Lee" in shown) == (False, False)
+    assert (limited.DOSE["id"] in shown, "Ann Lee" in shown) == (False, False)
     for hidden in (ADULT | {"when": "[arm] = '1'"}, ADULT | {"id": limited.DOSE["id"]}):
         assert manager.post("rules/rehearse/", hidden).status_code == 403
+
+    limited.limit(study, pi, user, sites=["north"])
+    assert manager.post("rules/rehearse/", edited).status_code == 403
+    at_one_site = rehearse(study, parse_rule(edited), sight_of(study, user))
+    assert (at_one_site.counts.total(), "CANARY" in repr(at_one_site)) == (2, False)
 
 
 def test_it_is_refused_without_data_a_sound_rule_or_the_role(api, api_for, browser_as, pi, study):

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from core.models import AuditEvent
+from cra_agent.actions.sight import limit_member, set_blinded_fields
 from cra_agent.engine.setup import PARTS, Setup, parse_setup
 from cra_agent.selectors.setup import by_part, setup_of
 from tests.cra_agent.web.trial import AGE, FILES, SETUP, form_of
@@ -80,6 +81,23 @@ def test_guesses_count_only_once_accepted_and_saved(api, browser, address, study
     assert setup_of(study) == Setup()
     browser.post(address, rest)
     assert (setup_of(study).consent_date, setup_of(study).enrolment_date) == ("visit_date", "enrolment_date")
+
+
+def test_a_guessed_anchor_never_shifts_a_schedule_that_is_there(api, browser, address, study):
+    assert api.get("setup/guesses/").json()["anchor_date"] == "visit_date"
+    accepted = form_of(browser.post(address, form_of(browser.get(address)) | {"accept": "visits"}, headers=HTMX))
+    assert accepted["anchor_date"] == ["visit_date"]
+    put(api, SETUP)
+    accepted = form_of(browser.post(address, form_of(browser.get(address)) | {"accept": "all"}, headers=HTMX))
+    assert accepted["anchor_date"] == [""]
+
+
+def test_a_blinded_member_cannot_make_what_is_due_follow_a_blinded_variable(api_for, study, pi):
+    manager = api_for("data_manager")
+    set_blinded_fields(study, by=pi, fields=["smoker"])
+    limit_member(study, by=pi, member=study.memberships.get(role="data_manager"), blinded=True, sites=())
+    assert put(manager, SETUP | {"withdrawn": {"field": "smoker", "codes": ["1"]}}).status_code == 403
+    assert put(manager, SETUP).status_code == 200
 
 
 def test_visits_are_added_and_removed_and_every_mistake_is_marked(api, browser, address, study):
