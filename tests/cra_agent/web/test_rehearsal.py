@@ -91,7 +91,7 @@ def test_a_limited_member_rehearses_only_on_what_they_may_see(api, api_for, brow
     for hidden in (ADULT | {"when": "[arm] = '1'"}, ADULT | {"id": limited.DOSE["id"]}):
         assert manager.post("rules/rehearse/", hidden).status_code == 403
 
-    limited.limit(study, pi, user, sites=["north"])
+    limited.limit(study, pi, user, blinded=True, sites=["north"])
     assert manager.post("rules/rehearse/", edited).status_code == 403
     at_one_site = rehearse(study, parse_rule(edited), sight_of(study, user))
     assert (at_one_site.counts.total(), "CANARY" in repr(at_one_site)) == (2, False)

@@ -84,9 +84,9 @@ def test_guesses_count_only_once_accepted_and_saved(api, browser, address, study
 
 
 def test_a_guessed_anchor_never_shifts_a_schedule_that_is_there(api, browser, address, study):
-    assert api.get("setup/guesses/").json()["anchor_date"] == "visit_date"
+    assert api.get("setup/guesses/").json()["anchor_date"] == "enrolment_date"
     accepted = form_of(browser.post(address, form_of(browser.get(address)) | {"accept": "visits"}, headers=HTMX))
-    assert accepted["anchor_date"] == ["visit_date"]
+    assert accepted["anchor_date"] == ["enrolment_date"]
     put(api, SETUP)
     accepted = form_of(browser.post(address, form_of(browser.get(address)) | {"accept": "all"}, headers=HTMX))
     assert accepted["anchor_date"] == [""]
