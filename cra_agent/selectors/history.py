@@ -70,8 +70,11 @@ def changes_to_project(study: Study, sight: Sight) -> QuerySet[DataChange]:
 
 def project_change(change: DataChange, sight: Sight) -> ProjectChange:
     design = [DesignChange(**entry) for entry in change.design_changes or ()]
-    broken = {code: Text.from_json(why) for code, why in change.broken_rules.items() if code not in sight.hidden_rules}
-    subjects = change.subject_changes if change.subject_changes and sight.sites is None else {}
+    # Sorted, because PostgreSQL does not keep the order of a JSON object.
+    broken = {
+        code: Text.from_json(why) for code, why in sorted(change.broken_rules.items()) if code not in sight.hidden_rules
+    }
+    subjects = dict(sorted(change.subject_changes.items())) if change.subject_changes and sight.sites is None else {}
     return ProjectChange(
         revision=change.revision,
         at=change.at,
