@@ -1,7 +1,7 @@
 """The words for what a study's audit entries and downloads hold. See `core.audit_wording`."""
 
 from core.text import Text
-from cra_agent.domain import gaps, lifecycle
+from cra_agent.domain import coverage, gaps, lifecycle
 from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.setup import PARTS
 from cra_agent.engine.templates.catalogue import TEMPLATES
@@ -62,6 +62,17 @@ KEYS = {
     "findings_not_rechecked": Text("Ids of the findings not rechecked"),
     "findings_withdrawn": Text("Ids of the findings withdrawn"),
     "error": Text("Error"),
+    "budget": Text("Rows that one run may send to the model"),
+    "rows_asked": Text("Rows sent to the model"),
+    "rows_failed": Text("Rows with no usable answer"),
+    "rows_left": Text("Rows left for a later run"),
+    "passage": Text("Passage of the protocol"),
+    "looking_for": Text("Looking for"),
+    "added": Text("Added"),
+    "edited": Text("Edited"),
+    "mark": Text("If no rule checks it"),
+    "linked": Text("Rules that check it"),
+    "unlinked": Text("Rules that quote it but do not check it"),
     "enabled": Text("Run on a schedule"),
     "cron": Text("When, as a cron expression"),
     "redcap_url": Text("API address"),
@@ -77,7 +88,12 @@ VALUES = {
     "class": RULE_CLASSES,
     "severity": SEVERITIES,
     "gap": gaps.WORDING,
+    "mark": coverage.TITLES,
+    "looking_for": {"suggestions": Text("Suggestions"), "requirements": Text("Coverage map")},
     "resolution": lifecycle.TITLES,
-    "state": lifecycle.TITLES | lifecycle.SELECTIONS | RULE_STATES,
+    "state": lifecycle.TITLES
+    | lifecycle.SELECTIONS
+    | {"accepted": Text("Accepted"), "rejected": Text("Rejected")}
+    | RULE_STATES,
     "template": {name: template.title for name, template in TEMPLATES.items()},
 }

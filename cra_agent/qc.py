@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from time import sleep
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import polars as pl
 from django.utils import timezone
@@ -15,6 +15,7 @@ from core.audit import SYSTEM
 from core.errors import RefusedError
 from core.models import Study
 from cra_agent.actions.runs import Result, announce, apply_run, begin_run, fail_run
+from cra_agent.actions.verdicts import queue_judging
 from cra_agent.domain.gaps import find_gaps
 from cra_agent.domain.runs import Cause, earliest_start
 from cra_agent.domain.sight import Sight
@@ -23,6 +24,7 @@ from cra_agent.engine.evaluate import evaluate
 from cra_agent.engine.rows import SITE
 from cra_agent.models import QcRun, Source
 from cra_agent.pulling import Pulled, pull
+from cra_agent.selectors.clock import local_time
 from cra_agent.selectors.connection import connection_of
 from cra_agent.selectors.data import packed_rows_of, rows_of, source_of
 from cra_agent.selectors.findings import last_done_run, open_values
@@ -30,6 +32,7 @@ from cra_agent.selectors.plans import Basis, basis_of
 from cra_agent.selectors.runs import counted_at, last_whole_run, triggered_in_vain
 from cra_agent.selectors.shares import stored_tallies
 from cra_agent.selectors.sight import limited_sights
+from cra_agent.selectors.verdicts import StoredOpinions
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ def perform(run: QcRun) -> None:
         result = _check_some(run, counted, pulled) if counted and pulled else None
         while not (result and apply_run(run.study, by=SYSTEM, run=run, result=result)):
             result = _check_all(run)
+        if result.unanswered and run.cause != Cause.VERDICTS:  # which shares the budget of the run before it
+            queue_judging(run.study, by=SYSTEM, subjects=result.unanswered)
     except RefusedError as error:  # trying again at once would only ask REDCap the same
         fail_run(run.study, by=SYSTEM, run=run, reason=error.reason)
 
@@ -90,8 +95,9 @@ def _check_some(run: QcRun, counted: _Counted, pulled: Pulled) -> Result | None:
     sites = {site for each in (rows, *counted.rows.values()) if each is not None for site in each[SITE]}
     sights = [sight for sight in limited_sights(study) if any(map(sight.sees_site, sites))]
     result = _check(study, source, basis, rows, run.subjects, counted.statistics, sights)
+    again = partial(evaluate, basis.plan, statistics=counted.statistics, lenses=sights)
     earlier = [
-        (evaluate(basis.plan, old, now=_local(study, as_of), statistics=counted.statistics, lenses=sights), old)
+        (again(old, now=local_time(study, as_of), opinions=StoredOpinions(study, until=as_of)), old)
         for as_of, old in counted.rows.items()
     ]
     tally = recount(Tally(last.counts, last.unevaluated), earlier=[each for each, _ in earlier], now=result.evaluation)
@@ -126,15 +132,14 @@ def _check(
     sights: Sequence[Sight],
 ) -> Result:
     as_of, found = timezone.now(), open_values(study, subjects)
-    evaluation = evaluate(basis.plan, rows, now=_local(study, as_of), watch=found, statistics=statistics, lenses=sights)
+    now, opinions = local_time(study, as_of), StoredOpinions(study, until=as_of)
+    evaluation = evaluate(
+        basis.plan, rows, now=now, watch=found, statistics=statistics, lenses=sights, opinions=opinions
+    )
     gaps = find_gaps(found, evaluation, source.design, rows)
     tally = Tally(evaluation.counts, evaluation.unevaluated)
     shares = {sight: tally_for(sight, evaluation, rows, source.design) for sight in sights}
-    return Result(subjects, source, basis, as_of, evaluation, gaps, tally, shares)
-
-
-def _local(study: Study, moment: datetime) -> datetime:
-    return timezone.make_naive(moment, ZoneInfo(study.time_zone))
+    return Result(subjects, source, basis, as_of, evaluation, gaps, tally, shares, opinions.subjects)
 
 
 def _step(run: QcRun, step: str, **progress: int) -> None:

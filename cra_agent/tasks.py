@@ -6,7 +6,8 @@ from core import jobs
 from core.audit import SYSTEM
 from core.models import Job, Study
 from core.text import Text
-from cra_agent import pulling, qc
+from cra_agent import judge, pulling, qc, suggest
+from cra_agent.actions import readings, verdicts
 from cra_agent.actions.connection import note_failure
 from cra_agent.actions.runs import can_run, fail_run, start_run
 from cra_agent.actions.schedule import TASK
@@ -43,3 +44,7 @@ def _give_up_pull(job: Job) -> None:
 def pull_alone(job: Job) -> None:
     with suppress(pulling.PullError):  # the connection shows it
         pulling.pull(Study.objects.get(pk=job.payload["study"]))
+
+
+jobs.handler(verdicts.JOB, give_up=judge.give_up)(judge.perform)
+jobs.handler(readings.JOB, give_up=suggest.give_up)(suggest.perform)

@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from core.api.members import workspace_routes
 from core.models import Study
 from core.views.workspaces import WorkspacePages
+from cra_agent import judge_urls
 from cra_agent.api import access as access_api
 from cra_agent.api import builder as builder_api
 from cra_agent.api import connection as connection_api
@@ -73,6 +74,7 @@ pages = [
     path("<int:pk>/access/", access.access, name="access"),
     path("<int:pk>/access/members/<int:member_id>/", access.member_limits, name="member-limits"),
     path("<int:pk>/access/variables/<int:field_id>/", access.unblind_field, name="unblind-field"),
+    path("<int:pk>/", include(judge_urls.pages)),
     *DocumentPages(Study, "cra_agent/frame.html").urls,
     *WorkspacePages(Study, "studies", "cra_agent/frame.html", StudyForm, audit_trail).urls,
 ]
@@ -106,6 +108,7 @@ _study_api = [
     path("runs/<int:run_id>/", runs_api.OneRun.as_view()),
     path("schedule/", schedule_api.OneSchedule.as_view()),
     path("trigger/rotate/", schedule_api.RotateTrigger.as_view()),
+    *judge_urls.api,
     path("findings/", findings_api.Findings.as_view()),
     path("findings/export.csv", findings_api.Export.as_view(extension="csv")),
     path("findings/export.xlsx", findings_api.Export.as_view(extension="xlsx")),

@@ -53,6 +53,14 @@ def plain(label: str) -> str:
     return " ".join(unescape(strip_tags(label)).split())
 
 
+def in_plain_words(design: Design) -> Design:
+    def without_html(field: Field) -> Field:
+        choices = tuple(choice.model_copy(update={"label": plain(choice.label)}) for choice in field.choices)
+        return field.model_copy(update={"label": plain(field.label), "note": plain(field.note), "choices": choices})
+
+    return design.changed(fields=tuple(map(without_html, design.fields)))
+
+
 def value_label(value: str, field: Field | None) -> str:
     """The label of each choice in the value. A code that is no choice has none, and nor has a masked value."""
     if field is None:

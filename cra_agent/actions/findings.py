@@ -8,9 +8,11 @@ from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.actions.runs import start_run
+from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState, Resolution
 from cra_agent.models import Finding
 from cra_agent.selectors.rules import approved_rules
+from cra_agent.selectors.verdicts import present_pass
 
 
 @action("finding.confirm", Text("Confirmed a finding"), needs=Permission.CONFIRM_FINDING)
@@ -35,6 +37,14 @@ def withdraw_finding(study: Study, *, by: Actor, finding: Finding, reason: str) 
     if not finding.is_gone:
         raise ConflictError(Text("Only a finding whose row or check is gone can be withdrawn."), code="state")
     return _close(finding, Resolution.WITHDRAWN, by, reason)
+
+
+@action("finding.agree", Text("Agreed with the model that a finding is corrected"), needs=Permission.WAIVE_FINDING)
+def agree_with_model(study: Study, *, by: Actor, finding: Finding, reason: str) -> Change[Finding]:
+    finding.refresh_from_db()
+    if finding.gap != Gap.MODEL_PASS or not present_pass(study, finding):
+        raise ConflictError(Text("The model has not passed this finding's present values."), code="state")
+    return _close(finding, Resolution.CLEARED, by, reason)
 
 
 @action("finding.reopen", Text("Reopened a finding"), needs=Permission.WAIVE_FINDING)

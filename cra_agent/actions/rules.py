@@ -18,6 +18,7 @@ from cra_agent.models import Finding, RuleVersion
 from cra_agent.selectors.data import design_of, source_of
 from cra_agent.selectors.rules import current_rules, last_number
 from cra_agent.selectors.sight import sight_of
+from cra_agent.selectors.verdicts import refuse_blinded_inputs
 
 State = RuleVersion.State
 
@@ -84,6 +85,7 @@ def draft_rule(study: Study, *, by: Actor, rule: Rule) -> Change[RuleVersion]:
 def approve_rule(study: Study, *, by: Actor, version: RuleVersion) -> Change[RuleVersion]:
     if not current_rules(study).filter(pk=version.pk, state=State.DRAFT).exists():
         raise ConflictError(Text("This version of the rule is no longer a draft."), code="state")
+    refuse_blinded_inputs(study, version.definition)
     version.rule.versions.filter(state=State.APPROVED).update(state=State.RETIRED)
     version.state, version.approved_by, version.approved_at = State.APPROVED, by, timezone.now()
     version.save()
@@ -124,6 +126,7 @@ def retire_and_check(study: Study, *, by: Actor, version: RuleVersion) -> RuleVe
 def _require_sight(study: Study, by: Actor, rule: Rule) -> None:
     if not sight_of(study, by).sees_rule(rule):
         raise NotAllowedError(Text("Only an unblinded member can write the rule %(id)s.", id=rule.id))
+    refuse_blinded_inputs(study, rule)
 
 
 def _withdraw(findings: QuerySet[Finding], by: Actor) -> list[int]:

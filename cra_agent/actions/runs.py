@@ -45,6 +45,7 @@ class Result:
     gaps: Mapping[Target, Gap]
     tally: Tally  # the whole study's
     shares: Mapping[Sight, Tally | None]  # those of limited members that it changes; None if one is no longer known
+    unanswered: set[str]  # the subjects about whom a soft rule has still to ask the model
 
 
 @action("run.start", Text("Started a check"), needs=Permission.RUN_CHECKS)

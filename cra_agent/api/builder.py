@@ -18,6 +18,7 @@ from cra_agent.engine.inputs import Input
 from cra_agent.engine.outcomes import Judged
 from cra_agent.engine.templates.base import Template
 from cra_agent.engine.templates.catalogue import TEMPLATES
+from cra_agent.judge import SampledOpinions
 from cra_agent.rule_parts import testing_parts
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.rehearsal import rehearse
@@ -37,10 +38,11 @@ class Rehearse(StudyView):
         require(self.user, Permission.WRITE_RULES, self.workspace)
         rule = posted_rule(request)
         check_rules([rule], design_of(self.workspace))
-        result = rehearse(self.workspace, rule, self.sight)
+        result = rehearse(self.workspace, rule, self.sight, SampledOpinions(self.workspace))
         return Response(
             {
                 "counts": {outcome: result.counts[outcome] for outcome in OUTCOMES},
+                "by_model": result.by_model,
                 "failing_subjects": result.failing_subjects,
                 "examples": {outcome: list(map(_example, result.examples[outcome])) for outcome in OUTCOMES},
                 "reasons": [{"reason": say(reason), "rows": rows} for reason, rows in result.commonest_reasons],

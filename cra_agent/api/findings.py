@@ -11,7 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cra_agent import downloads
-from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_finding, withdraw_finding
+from cra_agent.actions.findings import (
+    agree_with_model,
+    confirm_finding,
+    reopen_finding,
+    waive_finding,
+    withdraw_finding,
+)
 from cra_agent.api.studies import StudyView
 from cra_agent.domain.gaps import Gap
 from cra_agent.domain.lifecycle import FindingState
@@ -23,7 +29,7 @@ from cra_agent.selectors.sight import seen_findings
 from cra_agent.tracing import Tracer
 
 FILTERS = [OpenApiParameter(name) for name in FindingFilter().fields]
-DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reopen_finding}
+DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reopen_finding, "agree": agree_with_model}
 
 
 class ReadSerializer(serializers.Serializer[Read]):
@@ -46,6 +52,7 @@ class FindingSerializer(serializers.Serializer[Finding]):
             "rechecked": serializers.BooleanField(help_text="False while the last run had no answer for it."),
             "gap": serializers.ChoiceField([gap.value for gap in Gap], allow_null=True, help_text="Why it had none."),
             "rule_version": serializers.IntegerField(allow_null=True, help_text="Null for a built-in check."),
+            "by_model": serializers.BooleanField(help_text="It comes from a soft rule, and is a model's view."),
             "read": ReadSerializer(many=True, help_text="The values that the check read. Identifiers are masked."),
             "redcap_url": serializers.URLField(allow_null=True, help_text="The form in REDCap."),
         }
@@ -54,6 +61,7 @@ class FindingSerializer(serializers.Serializer[Finding]):
         tracer = self.context["tracer"]
         return downloads.finding_row(finding, tracer.design) | {
             "rule_version": finding.rule_version.number if finding.rule_version else None,
+            "by_model": finding.by_model,
             "read": [
                 each._asdict() | {"event": each.event or None, "instance": each.instance or None}
                 for each in tracer.read(finding)

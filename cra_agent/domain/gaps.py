@@ -17,6 +17,8 @@ class Gap(StrEnum):
     UNDECIDED = auto()
     ROW_GONE = auto()
     CHECK_GONE = auto()
+    MODEL_PASS = auto()
+    MODEL_UNKNOWN = auto()
 
 
 # With these there is no data left to accept, so the finding is withdrawn rather than waived.
@@ -28,6 +30,8 @@ WORDING: dict[str, Text] = {
     Gap.UNDECIDED: Text("A value that the check needs is missing or unreadable, so this could not be checked again."),
     Gap.ROW_GONE: Text("The row is no longer in the export, so this could not be checked again."),
     Gap.CHECK_GONE: Text("The data dictionary no longer has this variable or check, so it could not be checked again."),
+    Gap.MODEL_PASS: Text("In the model's view this now passes. That clears it only when a person agrees."),
+    Gap.MODEL_UNKNOWN: Text("The model has given no verdict on the present values, so this is not checked again yet."),
 }
 
 
@@ -45,6 +49,8 @@ def find_gaps(
     exported, subjects = set(rows.columns), {subject for subject, *_ in numbers}
 
     def gap(target: Target) -> Gap:
+        if evaluation.by_model.get(target) is Outcome.PASS:
+            return Gap.MODEL_PASS
         keys = ((target.subject, target.event, form, target.instance) for form in (target.form, ""))
         number = next((numbers[key] for key in keys if key in numbers), None)
         if number is None:
@@ -60,7 +66,8 @@ def find_gaps(
             return Gap.NOT_EXPORTED
         blanks = (None, "0") if field.type == "checkbox" else (None,)
         is_blank = all(rows[column][number] in blanks for column in _columns(field))
-        return Gap.BLANK if is_blank and found[target] else Gap.UNDECIDED
+        undecided = Gap.MODEL_UNKNOWN if target in evaluation.by_model else Gap.UNDECIDED
+        return Gap.BLANK if is_blank and found[target] else undecided
 
     return {target: gap(target) for target in unanswered}
 

@@ -41,6 +41,7 @@ class Rehearsal:
     subjects_done: int = 0
     problems: list[Text] = field(default_factory=list)  # what stops the rule whatever the data
     can_fire: bool = True  # False where its logic alone shows that it cannot
+    by_model: bool = False  # a soft rule, whose rows outside the sample are unknown
     counts: Counter[Outcome] = field(default_factory=Counter)
     examples: dict[Outcome, list[Judged]] = field(default_factory=lambda: {outcome: [] for outcome in OUTCOMES})
     reasons: Counter[Text] = field(default_factory=Counter)  # why rows could not be evaluated
@@ -96,6 +97,6 @@ class Rehearsal:
                 "before approving it.",
                 **share,
             )
-        if 0 < judged < unknown:
+        if 0 < judged < unknown and not self.by_model:
             found["mostly_unknown"] = Text("It cannot be evaluated on most of the rows to which it may apply.")
         return found

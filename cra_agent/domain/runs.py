@@ -17,12 +17,14 @@ class Cause(StrEnum):
     REQUEST = auto()
     SCHEDULE = auto()
     TRIGGER = auto()
+    VERDICTS = auto()
 
 
 CAUSES: dict[str, Text] = {
     Cause.REQUEST: Text("On request"),
     Cause.SCHEDULE: Text("On schedule"),
     Cause.TRIGGER: Text("Saved in REDCap"),
+    Cause.VERDICTS: Text("The model answered"),
 }
 
 

@@ -87,16 +87,16 @@ def withheld_fields(design: Design | None, blinded: Iterable[str]) -> frozenset[
 
 def templates_reading(setup: Setup, withheld: frozenset[str]) -> frozenset[str]:
     """Any template may read the set-up, except that only those for adverse events read their part of it."""
-    if withheld & _strings(setup.model_dump(exclude={"adverse_events"})):
+    if withheld & strings_in(setup.model_dump(exclude={"adverse_events"})):
         return frozenset(TEMPLATES)
-    if withheld & _strings(setup.adverse_events.model_dump()):
+    if withheld & strings_in(setup.adverse_events.model_dump()):
         return frozenset(name for name in TEMPLATES if TEMPLATES[name].rule_class is RuleClass.ADVERSE_EVENT)
     return frozenset()
 
 
-def _strings(value: object) -> set[str]:
+def strings_in(value: object) -> set[str]:
     if isinstance(value, dict | tuple):
-        return {name for item in (value.values() if isinstance(value, dict) else value) for name in _strings(item)}
+        return {name for item in (value.values() if isinstance(value, dict) else value) for name in strings_in(item)}
     return {value} if isinstance(value, str) else set()
 
 

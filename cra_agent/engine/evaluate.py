@@ -13,6 +13,7 @@ from cra_agent.engine.builtin import BUILTIN_CHECKS
 from cra_agent.engine.counting import Count
 from cra_agent.engine.layout import Layout, with_main_rows
 from cra_agent.engine.misplaced import misplaced_values
+from cra_agent.engine.opinions import Opinions, no_opinions
 from cra_agent.engine.outcomes import Evaluation, Failure, Judged, Lens, Outcome, Read, Target
 from cra_agent.engine.packing import is_packed, unpacked
 from cra_agent.engine.plan import Plan
@@ -34,6 +35,7 @@ def evaluate(
     watch: Iterable[Target] = (),
     statistics: Mapping[str, Any] | None = None,
     lenses: Iterable[Lens] = (),
+    opinions: Opinions = no_opinions,
 ) -> Evaluation:
     """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case.
 
@@ -41,7 +43,7 @@ def evaluate(
     """
     statistics = study_statistics(plan, rows) if statistics is None else statistics
     tally = _Tally(plan, watch, lenses)
-    for table, numbers in _sheets(plan, rows, now, statistics):
+    for table, numbers in _sheets(plan, rows, now, statistics, opinions):
         tally.add(table, numbers)
     return tally.evaluation(dict(statistics))
 
@@ -52,16 +54,23 @@ def study_statistics(plan: Plan, rows: pl.DataFrame | None) -> dict[str, Any]:
 
 
 def row_outcomes(
-    plan: Plan, rows: pl.DataFrame | None, name: str, *, now: datetime, statistics: Mapping[str, Any] | None = None
+    plan: Plan,
+    rows: pl.DataFrame | None,
+    name: str,
+    *,
+    now: datetime,
+    statistics: Mapping[str, Any] | None = None,
+    opinions: Opinions = no_opinions,
 ) -> Iterator[Judged]:
     """Every row of which the rule with this id is asked, also those to which it does not apply."""
     statistics = study_statistics(plan, rows) if statistics is None else statistics
-    for table, _ in _sheets(plan, rows, now, statistics):
+    for table, _ in _sheets(plan, rows, now, statistics, opinions):
         for check in (check for check in plan.checks if check.name == name):
             verdict = check.judge(table)
             found: dict[int, tuple[Outcome, Text | None]] = {}
             found.update(dict.fromkeys(members(check.rows(table)), (Outcome.NOT_APPLICABLE, None)))
-            found.update(dict.fromkeys(members(verdict.passed), (Outcome.PASS, None)))
+            why = verdict.describe if check.by_model else None
+            found.update((row, (Outcome.PASS, why(row) if why else None)) for row in members(verdict.passed))
             for outcome, reasons in ((Outcome.UNKNOWN, verdict.unknown), (Outcome.ERROR, verdict.errors)):
                 found.update((row, (outcome, reason)) for reason, affected in reasons for row in members(affected))
             for row, failure in _failures(table, check, verdict):
@@ -73,7 +82,7 @@ def row_outcomes(
 
 
 def _sheets(
-    plan: Plan, given: pl.DataFrame | None, now: datetime, statistics: Mapping[str, Any]
+    plan: Plan, given: pl.DataFrame | None, now: datetime, statistics: Mapping[str, Any], opinions: Opinions
 ) -> Iterator[tuple[Sheet, Sequence[int]]]:
     if given is None or not given.height:
         return
@@ -83,11 +92,11 @@ def _sheets(
     def read(numbers: Sequence[int]) -> Sheet:
         together = numbers[-1] - numbers[0] + 1 == len(numbers)
         part = rows.slice(numbers[0], len(numbers)) if together else rows[list(numbers)]
-        return Sheet(plan.schema, layout, unpacked(part, rows.columns), now, statistics)
+        return Sheet(plan.schema, layout, unpacked(part, rows.columns), now, statistics, opinions)
 
     size = max((PACKED_SLICE_CELLS if is_packed(rows) else SLICE_CELLS) // rows.width, 1)
     if rows.height <= size:
-        yield Sheet(plan.schema, layout, unpacked(rows, rows.columns), now, statistics), range(rows.height)
+        yield Sheet(plan.schema, layout, unpacked(rows, rows.columns), now, statistics, opinions), range(rows.height)
     else:
         slices = _slices(rows[plan.design.record_id.name], size)
         with ThreadPoolExecutor(_SLICES_AT_ONCE) as pool:
@@ -140,6 +149,7 @@ class _Tally:
         self._count = Count(plan.checks)
         self._parts = {lens: Count(plan.checks, lens) for lens in lenses}
         self._watched: dict[Target, Outcome] = {}
+        self._by_model: dict[Target, Outcome] = {}
 
     def _assign(self, watch: Iterable[Target]) -> None:
         kinds: dict[Target, list[Target]] = defaultdict(list)
@@ -174,6 +184,9 @@ class _Tally:
             if row is not None:
                 outcomes = [_outcome(verdict, 1 << each) for each in (row, *table.places.copies.get(row, ()))]
                 self._watched[target] = min(outcomes, key=_WORST_FIRST.index)
+                if check.by_model:
+                    self._by_model[target] = outcome = self._watched[target]
+                    self._watched[target] = Outcome.UNKNOWN if outcome is Outcome.PASS else outcome
 
     def evaluation(self, statistics: dict[str, Any]) -> Evaluation:
         failures: dict[Target, Failure] = {}
@@ -187,6 +200,7 @@ class _Tally:
             statistics,
             self._ownerless,
             {lens: Evaluation([], part.unevaluated(), part.counts) for lens, part in self._parts.items()},
+            self._by_model,
         )
 
 

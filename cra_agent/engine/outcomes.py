@@ -99,3 +99,5 @@ class Evaluation:
     statistics: dict[str, Any] = field(default_factory=dict)  # JSON, to hand to a later run on some of the subjects
     ownerless: set[Target] = field(default_factory=set)  # watched, but the plan has no such check
     parts: dict[Lens, "Evaluation"] = field(default_factory=dict)  # each with its `counts` and `unevaluated` only
+    # The watched targets of soft rules. A model's pass is unknown in `watched`, since only a person may clear it.
+    by_model: dict[Target, Outcome] = field(default_factory=dict)

@@ -24,6 +24,7 @@ from cra_agent.engine.formats import (
 from cra_agent.engine.inputs import Answer
 from cra_agent.engine.layout import Layout
 from cra_agent.engine.logic import Logic
+from cra_agent.engine.opinions import Opinions
 from cra_agent.engine.outcomes import MASK, Read
 from cra_agent.engine.program import Route
 from cra_agent.engine.reasons import about, explain, not_exported
@@ -77,12 +78,18 @@ def moments_in(stored: pl.Series, format: Format) -> tuple[pl.Series, pl.Series]
 
 class Sheet(Table):
     def __init__(
-        self, schema: Schema, layout: Layout, rows: pl.DataFrame, now: datetime, statistics: Mapping[str, Any]
+        self,
+        schema: Schema,
+        layout: Layout,
+        rows: pl.DataFrame,
+        now: datetime,
+        statistics: Mapping[str, Any],
+        opinions: Opinions,
     ) -> None:
         super().__init__(schema, layout, rows, now)
         self.now = (now - EPOCH).total_seconds()
         self.today = self.now // DAY
-        self.statistics = statistics
+        self.statistics, self.opinions = statistics, opinions
         self._kept: dict[Hashable, object] = {}
 
     def once(self, key: Hashable, compute: Callable[[], _T]) -> _T:

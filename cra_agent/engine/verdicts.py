@@ -52,6 +52,7 @@ class Check:
     problems: Sequence[Text] = ()  # what cannot be evaluated whatever the data
     mistakes: Mapping[str, Text] = {}  # by the key of the rule that holds it
     statistics: Sequence[Statistic] = ()
+    by_model = False  # its outcomes are a model's view, and `describe` also words a pass
 
     def __init__(self, field: Field) -> None:
         self.field = field

@@ -8,6 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("core", "0001_initial"),
+        ("llm", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -71,6 +72,76 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="data_changes",
                         to="core.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Judging",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subjects", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("asked", models.PositiveIntegerField(default=0)),
+                ("failed", models.PositiveIntegerField(default=0)),
+                ("left", models.PositiveIntegerField(default=0)),
+                ("stored_problem", models.JSONField(null=True)),
+                (
+                    "job",
+                    models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.job"),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="judgings", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelBudget",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rows", models.PositiveIntegerField()),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProtocolReading",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("suggestions", "Suggestions"), ("requirements", "Requirements")], max_length=20
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("part", models.PositiveIntegerField(null=True)),
+                ("parts", models.PositiveIntegerField(null=True)),
+                ("added", models.PositiveIntegerField(default=0)),
+                ("stored_dropped", models.JSONField(default=list)),
+                ("stored_problem", models.JSONField(null=True)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="llm.document"
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.job"),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="readings", to="core.study"
                     ),
                 ),
             ],
@@ -166,6 +237,39 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [models.CheckConstraint(condition=models.Q(("id", 1)), name="one_row_of_redcap_limits")],
             },
+        ),
+        migrations.CreateModel(
+            name="Requirement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[("person", "Person"), ("code", "Code"), ("model", "Model")], max_length=10
+                    ),
+                ),
+                ("passage", models.TextField()),
+                ("page", models.PositiveIntegerField(null=True)),
+                ("heading", models.TextField(blank=True)),
+                ("passage_number", models.PositiveIntegerField(null=True)),
+                ("offset", models.PositiveIntegerField(default=0)),
+                ("mark", models.CharField(blank=True, max_length=20)),
+                ("note", models.TextField(blank=True)),
+                ("linked", models.JSONField(default=list)),
+                ("unlinked", models.JSONField(default=list)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="llm.document"
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="requirements", to="core.study"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="RowChange",
@@ -386,6 +490,59 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("stored_definition", models.JSONField()),
+                ("passage_number", models.PositiveIntegerField()),
+                ("why", models.TextField(blank=True)),
+                ("model", models.CharField(max_length=200)),
+                ("rehearsal", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("accepted", "Accepted"), ("rejected", "Rejected")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "reading",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suggestions",
+                        to="cra_agent.protocolreading",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="suggestions", to="core.study"
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="cra_agent.ruleversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="TriggerSalt",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -394,6 +551,28 @@ class Migration(migrations.Migration):
                     "study",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("input_hash", models.CharField(max_length=64)),
+                ("outcome", models.CharField(max_length=10)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                ("reason", models.TextField(blank=True)),
+                ("quotes", models.JSONField(default=list)),
+                ("stored_problem", models.JSONField(null=True)),
+                ("asked_at", models.DateTimeField()),
+                (
+                    "rule_version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="cra_agent.ruleversion",
                     ),
                 ),
             ],
@@ -420,6 +599,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="datachange",
             constraint=models.UniqueConstraint(fields=("study", "revision"), name="one_change_per_revision"),
+        ),
+        migrations.AddConstraint(
+            model_name="protocolreading",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("finished_at", None)), fields=("study", "kind"), name="one_open_reading"
+            ),
         ),
         migrations.AddIndex(
             model_name="qcrun",
@@ -507,5 +692,20 @@ class Migration(migrations.Migration):
                 ),
                 name="approval_has_a_time",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="suggestion",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("state", "accepted"), ("version__isnull", False)),
+                    models.Q(models.Q(("state", "accepted"), _negated=True), ("version", None)),
+                    _connector="OR",
+                ),
+                name="accepted_suggestion_has_a_version",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verdict",
+            constraint=models.UniqueConstraint(fields=("rule_version", "input_hash"), name="one_verdict_per_input"),
         ),
     ]

@@ -3,10 +3,13 @@ from cra_agent.models.connection import Connection, HostPace, RedcapLimits
 from cra_agent.models.data import Record, Source
 from cra_agent.models.findings import Finding
 from cra_agent.models.history import DataChange, RowChange
+from cra_agent.models.requirements import Requirement
 from cra_agent.models.rules import RuleVersion, StudyRule
 from cra_agent.models.runs import QcRun, Recheck, Share, TriggerSalt
 from cra_agent.models.schedule import Schedule
 from cra_agent.models.setup import StudySetup
+from cra_agent.models.suggestions import ProtocolReading, Suggestion
+from cra_agent.models.verdicts import Judging, ModelBudget, Verdict
 
 __all__ = [
     "BlindedField",
@@ -14,10 +17,14 @@ __all__ = [
     "DataChange",
     "Finding",
     "HostPace",
+    "Judging",
+    "ModelBudget",
+    "ProtocolReading",
     "QcRun",
     "Recheck",
     "Record",
     "RedcapLimits",
+    "Requirement",
     "RowChange",
     "RuleVersion",
     "Schedule",
@@ -25,5 +32,7 @@ __all__ = [
     "Source",
     "StudyRule",
     "StudySetup",
+    "Suggestion",
     "TriggerSalt",
+    "Verdict",
 ]

@@ -6,6 +6,7 @@ from core.text import Text
 from cra_agent.domain.gaps import GONE
 from cra_agent.domain.lifecycle import OPEN, FindingState
 from cra_agent.engine.outcomes import Failure, Read, Target
+from cra_agent.engine.templates.soft import SOFT
 from cra_agent.models.rules import RuleVersion
 
 
@@ -60,6 +61,10 @@ class Finding(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in OPEN
+
+    @property
+    def by_model(self) -> bool:
+        return self.rule_version is not None and self.rule_version.stored_definition.get("template") == SOFT
 
     @property
     def is_gone(self) -> bool:

@@ -3,12 +3,13 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from core.models import Study
 from cra_agent.domain.sight import withheld_fields
 from cra_agent.engine.design import Design, Field
+from cra_agent.engine.identifiers import identifying_fields
 from cra_agent.models import Record, Source
 from cra_agent.selectors.data import BATCH
 from cra_agent.selectors.sight import blinded_fields
@@ -31,10 +32,7 @@ def _confidential(study_id: int, blinded: tuple[str, ...], stamp: object) -> Con
     if stamp is None:
         return Confidential(dict.fromkeys(blinded, ()), {})
     design = Source.objects.get(study_id=study_id).design
-    identifiers = [field.name for field in design.fields if field.identifier]
-    # The record id goes as a row's subject, and so as a placeholder.
-    identifiers.append(design.record_id.name)
-    held = _stated_values(design, {*withheld_fields(design, blinded), *identifiers, *_computed_from(design)})
+    held = _stated_values(design, {*withheld_fields(design, blinded), *identifying_fields(design)})
     typed = [field for field in design.fields if field.name in held and field.type in ("text", "notes")]
     kinds = {field.name: _kind(field) for field in typed if field.identifier}
     parts = [field.name for field in typed if kinds.get(field.name) == NAME and _is_part_of_a_name(field)]
@@ -52,15 +50,6 @@ def _confidential(study_id: int, blinded: tuple[str, ...], stamp: object) -> Con
             elif name in free and _CODE.fullmatch(value):
                 known.append((WITHHELD, value))
     return Confidential(held, dict(subjects))
-
-
-def _computed_from(design: Design) -> Iterator[str]:
-    """Text that REDCap puts together from an identifier, such as a label made of the name and the date of birth."""
-    for field in design.fields:
-        if "@CALCTEXT" in field.annotation.upper():
-            read = (design.by_name.get(name) for name in re.findall(r"\[(\w+)", field.annotation))
-            if any(each and each.identifier for each in read):
-                yield field.name
 
 
 def _stated_values(design: Design, names: set[str]) -> dict[str, set[str]]:

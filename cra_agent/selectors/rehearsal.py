@@ -3,10 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from zoneinfo import ZoneInfo
 
 import polars as pl
-from django.utils import timezone
 
 from core.errors import ConflictError, NotAllowedError
 from core.models import Study
@@ -15,40 +13,47 @@ from cra_agent.domain.rehearsal import Difference, Rehearsal
 from cra_agent.domain.sight import EVERYTHING, Sight
 from cra_agent.domain.vacuity import can_fire
 from cra_agent.engine.evaluate import row_outcomes, study_statistics
+from cra_agent.engine.opinions import Opinions, no_opinions
 from cra_agent.engine.outcomes import Judged
 from cra_agent.engine.plan import Plan
 from cra_agent.engine.rules import Rule
+from cra_agent.engine.templates.soft import SOFT
 from cra_agent.listing import masked_reads
+from cra_agent.selectors.clock import local_time
 from cra_agent.selectors.data import packed_rows_of, rows_of, source_of, stored_subjects
 from cra_agent.selectors.plans import NO_DATA
 from cra_agent.selectors.rules import approved_rules
 from cra_agent.selectors.setup import setup_of
+from cra_agent.selectors.verdicts import refuse_blinded_inputs
 
 SUBJECTS_AT_ONCE = 500
 
 
-def rehearse(study: Study, rule: Rule, sight: Sight = EVERYTHING) -> Rehearsal:
+def rehearse(study: Study, rule: Rule, sight: Sight = EVERYTHING, opinions: Opinions = no_opinions) -> Rehearsal:
     """Pass the sight of whoever will read the result."""
-    return deque(rehearsal_steps(study, rule, sight), maxlen=1)[0]
+    return deque(rehearsal_steps(study, rule, sight, opinions), maxlen=1)[0]
 
 
-def rehearsal_steps(study: Study, rule: Rule, sight: Sight) -> Iterator[Rehearsal]:
+def rehearsal_steps(study: Study, rule: Rule, sight: Sight, opinions: Opinions) -> Iterator[Rehearsal]:
     """The rehearsal so far: once before any row is read, which is when it may be refused, and then as it grows."""
     source = source_of(study)
     if source is None:
         raise ConflictError(NO_DATA, code="no_data")
     if not sight.sees_rule(rule):
         raise NotAllowedError(Text("Only an unblinded member can rehearse this rule."))
+    refuse_blinded_inputs(study, rule)
     design, setup = source.design, setup_of(study)
-    now = timezone.make_naive(timezone.now(), ZoneInfo(study.time_zone))
+    now = local_time(study)
     in_force = approved_rules(study).filter(rule__code=rule.id).first()
-    rules = [rule, in_force.definition] if in_force and in_force.definition != rule else [rule]
+    by_model = rule.template == SOFT  # it is tried on a sample, which cannot be compared with the whole
+    rules = [rule, in_force.definition] if in_force and in_force.definition != rule and not by_model else [rule]
     plans = [Plan(design, [each], setup, builtin=False) for each in rules]
     subjects = sorted(stored_subjects(study))
     rehearsal = Rehearsal(
         len(subjects),
         problems=[problem for check in plans[0].checks for problem in check.problems],
         can_fire=can_fire(rule),
+        by_model=by_model,
         difference=Difference(in_force.number) if in_force and len(rules) > 1 else None,
     )
     yield rehearsal
@@ -59,7 +64,7 @@ def rehearsal_steps(study: Study, rule: Rule, sight: Sight) -> Iterator[Rehearsa
     statistics = {key: value for plan in plans for key, value in study_statistics(plan, everyone).items()}
 
     def judged(plan: Plan, rows: pl.DataFrame) -> Iterator[Judged]:
-        for row in row_outcomes(plan, rows, rule.id, now=now, statistics=statistics):
+        for row in row_outcomes(plan, rows, rule.id, now=now, statistics=statistics, opinions=opinions):
             if sight.sees_field(row.target.field):
                 yield row._replace(read=masked_reads(row.read, design))
 

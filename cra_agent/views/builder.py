@@ -20,6 +20,7 @@ from cra_agent.editors.rule import RuleEditor
 from cra_agent.engine.rules import Rule
 from cra_agent.engine.syntax import is_empty
 from cra_agent.engine.templates.catalogue import TEMPLATES
+from cra_agent.selectors.coverage import source_for
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.rules import last_number
 from cra_agent.selectors.setup import setup_of
@@ -45,9 +46,11 @@ def new(request: Request, pk: int, template_id: str) -> HttpResponse:
     if template_id not in (OWN_LOGIC, *TEMPLATES):
         raise Http404
     taken, stem = set(study.rules.values_list("code", flat=True)), template_id.replace("_", "-")
-    initial = {"id": next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)}
+    initial: dict[str, Any] = {"id": next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)}
     if template_id in TEMPLATES:
         initial["template"] = template_id
+    if source := source_for(study, request.GET.get("requirement", "")):
+        initial["source"] = source
 
     def save(rule: Rule) -> HttpResponse:
         return redirect("studies:rule", pk, propose_rule(study, by=request.user, rule=rule, after=0).pk)

@@ -12,7 +12,14 @@ from django.views.decorators.http import require_POST
 
 from core.models import Study
 from core.views.support import Request, posted, refusals_shown_on, workspace_or_404
-from cra_agent.actions.findings import confirm_finding, reopen_finding, waive_finding, withdraw_finding
+from cra_agent.actions.findings import (
+    agree_with_model,
+    confirm_finding,
+    reopen_finding,
+    waive_finding,
+    withdraw_finding,
+)
+from cra_agent.domain.gaps import Gap
 from cra_agent.forms import ReasonForm
 from cra_agent.models import Finding
 from cra_agent.selectors.sight import seen_findings, sight_of
@@ -33,6 +40,8 @@ def _decision_for(finding: Finding) -> Decision:
         done = _("The finding is open again, and the data is being checked.")
         return Decision("reopen", reopen_finding, _("Why should it be open again?"), _("Reopen the finding"), done)
     done = _("The finding is closed. It comes back if the check fails again.")
+    if finding.gap == Gap.MODEL_PASS:
+        return Decision("agree", agree_with_model, _("What did you check?"), _("Agree, and close the finding"), done)
     if finding.is_gone:
         question = _("Why was it removed from REDCap?")
         return Decision("withdraw", withdraw_finding, question, _("Close the finding"), done)

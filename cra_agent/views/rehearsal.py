@@ -16,6 +16,7 @@ from core.roles import Permission
 from core.text import Text
 from core.views.support import Request, workspace_or_404
 from cra_agent.engine.rules import parse_rule
+from cra_agent.judge import SampledOpinions
 from cra_agent.selectors.data import design_of
 from cra_agent.selectors.rehearsal import rehearsal_steps
 from cra_agent.selectors.sight import sight_of
@@ -31,7 +32,7 @@ def rehearsal(request: Request, pk: int) -> StreamingHttpResponse:
     except (ValueError, RecursionError):
         raise InputError(Text("The request cannot be read, or has too many or too large parts.")) from None
     sight = sight_of(study, request.user)
-    steps = rehearsal_steps(study, rule, sight)
+    steps = rehearsal_steps(study, rule, sight, SampledOpinions(study))
     first = next(steps)  # any refusal comes now, while it can still have its status
 
     def lines() -> Iterator[str]:

@@ -29,6 +29,9 @@ class KeywordIndex:
         if texts:
             self._bm25.index([words.passage_terms(text) or ["."] for text in texts], show_progress=False)
 
+    def scores(self, terms: Sequence[str]) -> Scores:
+        return np.array(self._bm25.get_scores(list(terms)) if terms and self._size else np.zeros(self._size), float)
+
     def presence(self, terms: Sequence[str]) -> Scores:
         """BM25 for each term and passage without the term's rarity, so that several indexes can rank as one."""
         if not terms or not self._size:
