@@ -183,8 +183,10 @@ def _seriousness(context: Context) -> Iterator[Check]:
 
 def _in_order(table: Sheet, first: Span, second: Span, applies: Truth) -> Assessment:
     def describe(row: int) -> Text:
-        said = {"recorded": recorded(table, second, row), "other": name_of(first), "date": table.quote(first, row)}
-        return Text("%(recorded)s, which is before %(other)s (%(date)s).", **said)
+        said, date = recorded(table, second, row), table.quote(first, row)
+        return Text(
+            "%(recorded)s, which is before %(other)s (%(date)s).", recorded=said, other=name_of(first), date=date
+        )
 
     return Assessment(first.not_after(second), describe, applies)
 
