@@ -15,7 +15,7 @@ from cra_agent.actions.suggestions import store_suggestions
 from cra_agent.domain.briefing import briefing, outline
 from cra_agent.domain.coverage import Quotes
 from cra_agent.domain.prompts import instructions, section
-from cra_agent.domain.proposals import MOST_AT_A_TIME, Dropped, Proposals, Vetting, mending
+from cra_agent.domain.proposals import MOST_AT_A_TIME, Proposals, Vetting, mending
 from cra_agent.domain.protocol_text import Excerpt, ProtocolText, as_sent, evident_requirements, in_parts
 from cra_agent.domain.quotes import Quotable
 from cra_agent.domain.sight import EVERYTHING
@@ -79,13 +79,15 @@ def _suggest(reading: ProtocolReading, title: str, passages: list[Excerpt]) -> N
     study, parts = reading.study, in_parts(passages)
     number, model = _next_part(reading, parts), current_endpoint().model
     messages, vetting = _prepared(reading, title, parts[number - 1])
-    dropped = _propose(reading, messages, vetting)
+    _propose(reading, messages, vetting)
     rehearsed = []
     for done, passed in enumerate(vetting.passed):
         jobs.report_progress(reading.job, step="rehearsing", done=done, total=len(vetting.passed))
         rehearsed.append((passed, rehearse(study, passed.rule, opinions=SampledOpinions(study))))
     place = {"part": number, "parts": len(parts)}
-    store_suggestions(study, by=SYSTEM, reading=reading, rehearsed=rehearsed, dropped=dropped, model=model, **place)
+    store_suggestions(
+        study, by=SYSTEM, reading=reading, rehearsed=rehearsed, dropped=vetting.dropped, model=model, **place
+    )
 
 
 def _next_part(reading: ProtocolReading, parts: list[list[Excerpt]]) -> int:
@@ -137,23 +139,15 @@ def _as_told(suggestion: Suggestion) -> dict[str, Any]:
     return outline(suggestion.definition) | ({"rejected": suggestion.reason or True} if is_rejected else {})
 
 
-def _propose(reading: ProtocolReading, messages: Sequence[Message], vetting: Vetting) -> list[Dropped]:
-    """What code refuses goes back to the model once. Answers with what stays refused."""
+def _propose(reading: ProtocolReading, messages: Sequence[Message], vetting: Vetting) -> None:
+    """What code refuses goes back to the model once."""
 
     def ask(step: str, *more: Message) -> Proposals:
         jobs.report_progress(reading.job, step=step)
         return gateway.structured([*messages, *more], Proposals, purpose="suggestions", workspace=reading.study)
 
-    first = ask("asking")
-    dropped = vetting.add(first)
-    faulty, kept = [each for each in dropped if each.can_be_mended], len(vetting.passed)
-    if faulty and kept < MOST_AT_A_TIME:
+    vetting.add(first := ask("asking"))
+    faulty = [each for each in vetting.dropped if each.can_be_mended]
+    if faulty and len(vetting.passed) < MOST_AT_A_TIME:
         with suppress(ModelError):  # the first answer stands
-            again = vetting.add(ask("mending", *mending(first, faulty)))
-            mended = {passed.rule.id for passed in vetting.passed[kept:]}
-            names = {each.name for each in dropped}
-            dropped = [
-                *(each for each in dropped if each.name not in mended),
-                *(e for e in again if e.name not in names),
-            ]
-    return dropped
+            vetting.add(ask("mending", *mending(first, faulty)))

@@ -20,6 +20,7 @@ from llm.values import map_strings
 DESCRIBED = 120  # variables
 MOST_CHOICES, LONGEST_LABEL = 15, 100
 LIST_BYTES = 8_000  # for each list that grows with the study
+_NEEDED_BY_NONE = ("anchor_date", "anchor_events", "visit_not_done", "always_due", "enrolment_target")
 
 Json = dict[str, Any]
 
@@ -116,7 +117,7 @@ def _form(form: str, design: Design) -> Json:
 def _setup(setup: Setup, hidden: Collection[str]) -> Json:
     given = setup.model_dump(mode="json", exclude_defaults=True)
     given["visits"] = list(_fitting(given.get("visits", [])))
-    given["not_given"] = [path for path in PARTS if setup.part(path) in EMPTY]
+    given["not_given"] = [path for path in PARTS if setup.part(path) in EMPTY and path not in _NEEDED_BY_NONE]
     return dict(map_strings(given, lambda name: "(given, but withheld from you)" if name in hidden else name))
 
 
@@ -135,7 +136,8 @@ def _template(template: Template) -> Json:
 def _input(wanted: Input) -> Json:
     return _given(
         kind=wanted.kind,
-        means=" ".join(filter(None, [f"{wanted.label}.", wanted.help and str(wanted.help)])),
+        label=str(wanted.label),
+        help=wanted.help and str(wanted.help),
         holds="" if wanted.holds is Holds.ANY else wanted.holds,
         options={option: str(meaning) for option, meaning in wanted.options.items()},
         default=wanted.default,

@@ -70,7 +70,8 @@ def conversation(rule: Rule, question: Question, design: Design, language: str) 
         | ({"choices": [choice.label for choice in field.choices[:20]]} if field.choices else {})
         for field in fields
     )
-    facts = section("The rule", rule.inputs["instruction"]), section("The variables", *variables)
+    facts = [section("The rule", rule.inputs["instruction"]), section("The variables", *variables)]
+    facts += [section("Missing-data codes", design.missing_codes)] if design.missing_codes else []
     row = Row(question.subject, dict(question.values))
     return [instructions("soft_rule", language, *facts), Message("user", "The row:", rows=(row,))]
 

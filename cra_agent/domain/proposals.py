@@ -26,9 +26,8 @@ MOST_READ = 30
 LONGEST_WHY = 500
 
 
+# Loose, so that one bad proposal does not cost the others.
 class Proposal(BaseModel):
-    """Loose, so that one bad proposal does not cost the others."""
-
     quote: str | None = ""
     why: str | None = ""
     rule: dict[str, Any] | None = {}
@@ -76,23 +75,25 @@ class Vetting:
         self._tests, self._rejected = set(map(_test, known)), set(map(_aim, rejected))
         self._taken = {*BUILTIN_CHECKS, *taken, *(rule.id for rule in known)}
         self.passed: list[Passed] = []
+        self.dropped: list[Dropped] = []
 
-    def add(self, proposals: Proposals) -> list[Dropped]:
-        dropped = []
+    def add(self, proposals: Proposals) -> None:
+        """One that was dropped from an earlier answer, and comes again under its name, is judged afresh."""
+        earlier = list(self.dropped)
         for proposal in proposals.proposals[:MOST_READ]:
             if len(self.passed) == MOST_AT_A_TIME:
                 break
             given = proposal.rule or {}
             name = "-".join(re.findall(r"[^\W_]+", str(given.get("id") or "").lower()))[:60] or "suggested"
+            self.dropped = [each for each in self.dropped if each.name != name or each not in earlier]
             try:
                 passed = self._checked(proposal, given | {"id": free_name(name, self._taken)})
             except InputError as error:
-                dropped.append(Dropped(name, error.reason, not isinstance(error, _RepeatedError)))
+                self.dropped.append(Dropped(name, error.reason, not isinstance(error, _RepeatedError)))
             else:
                 self.passed.append(passed)
                 self._tests.add(_test(passed.rule))
                 self._taken.add(passed.rule.id)
-        return dropped
 
     def _checked(self, proposal: Proposal, given: dict[str, Any]) -> Passed:
         excerpt = self._text.locate(proposal.quote or "")

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from core.errors import InputError
 from core.models import Study
@@ -136,4 +136,6 @@ def budget_of(study: Study) -> int:
 
 
 def judgings(study: Study) -> QuerySet[Judging]:
-    return study.judgings.select_related("job").order_by("-pk")
+    """Newest first, without those that found everything answered."""
+    idle = Q(finished_at__isnull=False, asked=0, left=0, stored_problem__isnull=True)
+    return study.judgings.exclude(idle).select_related("job").order_by("-pk")

@@ -6,8 +6,11 @@ from django import template
 
 from core.language import say
 from core.models import Study
+from core.text import Text
 from cra_agent.domain.coverage import TITLES
 from cra_agent.domain.gaps import Gap
+from cra_agent.engine.rules import Rule
+from cra_agent.engine.templates.catalogue import TEMPLATES
 from cra_agent.models import Finding
 from cra_agent.selectors.verdicts import present_pass
 from llm.knowledge.links import passage_url
@@ -19,6 +22,11 @@ register.simple_tag(passage_url)
 @register.filter
 def cover_title(cover: str) -> str:
     return say(TITLES[cover])
+
+
+@register.filter
+def template_description(rule: Rule) -> Text:
+    return TEMPLATES[rule.template].description
 
 
 @register.inclusion_tag("cra_agent/judge/_models_view.html")
