@@ -1,4 +1,7 @@
-"""Times rehearsals on 10,000 subjects, and the builder's pages on 1,000 fields: `python -m benchmarks.builder`."""
+"""Processor time of rehearsals on 10,000 subjects, and of the builder's pages on 1,000 fields.
+
+python -m benchmarks.builder
+"""
 
 import tempfile
 import time
@@ -38,9 +41,9 @@ def _rehearsals(user: Any) -> None:
         write_export(Path(folder), SUBJECTS)
         study = _study(user, {kind: Path(folder, f"{kind}.csv").read_bytes() for kind in ("dictionary", "records")})
     for name, rule in RULES.items():
-        started = time.perf_counter()
+        started = time.process_time()
         steps = rehearsal_steps(study, parse_rule(rule | {"id": name, "field": "f0_m0"}), EVERYTHING)
-        times = [(time.perf_counter() - started, step.counts.total()) for step in steps]
+        times = [(time.process_time() - started, step.counts.total()) for step in steps]
         print(f"rehearsal, {name}: first progress {times[1][0]:.1f} s, {times[-1][1]} rows in {times[-1][0]:.1f} s")
 
 
@@ -60,8 +63,8 @@ def _pages(user: Any) -> None:
     for name, request in requests.items():
         times = []
         for _ in range(5):
-            started, response = time.perf_counter(), request()
-            times.append(time.perf_counter() - started)
+            started, response = time.process_time(), request()
+            times.append(time.process_time() - started)
         print(f"{name}: {median(times):.2f} s, {len(response.content) // 1000} kB, status {response.status_code}")
 
 
