@@ -89,7 +89,9 @@ class SetupEditor:
         for path, guess in self.guesses.items():
             if accepted in ("all", path) or (accepted == "visits" and path.startswith("anchor")):
                 self.values[path] = guess
-        visits = [each for number, each in enumerate(self.values["visits"]) if str(number) != pressed.get("remove")]
+        visits = [
+            each for number, each in enumerate(self.values["visits"]) if str(number) != pressed.get("remove_visit")
+        ]
         self.values["visits"] = [*visits, {}] if "add" in pressed else visits
 
     @cached_property

@@ -21,6 +21,9 @@ def test_a_pi_sets_the_study_up_then_builds_rehearses_and_approves_a_rule(page, 
     page.get_by_role("link", name="Fill in the study set-up").click()
     page.get_by_role("button", name="Accept all suggestions").click()
     expect(page.get_by_label("Date of enrolment")).to_have_value("enrolment_date")
+    page.get_by_role("button", name="Add a visit").click()
+    page.get_by_role("group", name="Visit 3").get_by_role("button", name="Remove").click()
+    expect(page.locator(".visit")).to_have_count(2)
     page.get_by_role("button", name="Save and check").click()
     expect(page.get_by_text("The set-up is saved")).to_be_visible()
 

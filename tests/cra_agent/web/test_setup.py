@@ -108,7 +108,7 @@ def test_visits_are_added_and_removed_and_every_mistake_is_marked(api, browser, 
     assert "“pulse” does not hold a date" in refused.text
     assert "no field “dob”" in refused.text
     assert "whole number" in browser.post(address, two | {"visits.1.day": "soon"}).text
-    mended = form_of(refused) | {"visits.1.date": "visit_date", "birth_date": "", "remove": "0"}
+    mended = form_of(refused) | {"visits.1.date": "visit_date", "birth_date": "", "remove_visit": "0"}
     browser.post(address, form_of(browser.post(address, mended, headers=HTMX)))
     assert [visit.event for visit in setup_of(study).visits] == ["baseline_arm_1"]
 
