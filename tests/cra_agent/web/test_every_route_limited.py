@@ -53,6 +53,8 @@ def planted(study, api, pi):
 def candidates(kind, name, study):
     if name == "pk":
         return [study.pk]
+    if name == "object_id":  # of Django admin
+        kind, name = "int", "ruleversion"
     if kind != "int":
         return WORDS
     models = [model for app in ("cra_agent", "core", "llm") for model in apps.get_app_config(app).get_models()]
@@ -62,7 +64,7 @@ def candidates(kind, name, study):
 
 def addresses(study):
     for route in routes():
-        if "studies/" in route or route.startswith("admin/cra_agent") or not route:
+        if "studies/" in route or route.startswith("admin/rules/") or not route:
             options = [candidates(*parameter, study) for parameter in PARAMETER.findall(route)]
             for values in product(*options):
                 yield route, "/" + PARAMETER.sub("{}", route).format(*values)
