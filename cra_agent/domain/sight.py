@@ -62,7 +62,7 @@ class Sight:
             rows = rows.filter(pl.col(SITE).is_in(list(self.sites)))
         if self.withheld:
             rows = rows.filter(~pl.col(INSTRUMENT).fill_null("").is_in(self.hidden_forms))
-        return rows.select(list(filter(self.sees_field, rows.columns)))
+        return rows.select([name for name in rows.columns if self.sees_field(name)])
 
 
 EVERYTHING = Sight()

@@ -32,7 +32,7 @@ def tally_for(sight: Sight, evaluation: Evaluation, rows: pl.DataFrame | None, d
     """What one sight sees of an evaluation. Its counts also hold the SIZES, which add up as outcomes do."""
     part, record_id = evaluation.parts[sight], design.record_id.name
     ids = [] if rows is None else sight.rows(rows.select(record_id, SITE, INSTRUMENT))[record_id].to_list()
-    counts: dict[str, int] = {"subjects": len({*ids}), "rows": len(ids), **part.counts}
+    counts = {"subjects": len({*ids}), "rows": len(ids)} | {str(name): count for name, count in part.counts.items()}
     return Tally(counts, part.unevaluated)
 
 

@@ -107,7 +107,8 @@ def member_limits(request: Request, pk: int, member_id: int) -> HttpResponse:
     form = LimitsForm(posted(request), study, member)
     if form.is_valid():
         with refusals_shown_on(form):
-            limit_member(study, by=request.user, member=member, **{"sites": []} | form.cleaned_data)
+            form.cleaned_data.setdefault("sites", [])
+            limit_member(study, by=request.user, member=member, **form.cleaned_data)
             messages.success(request, _("The member's limits are saved."))
             return redirect("studies:access", pk)
     return study_page(request, study, "access_form", form=form, title=_("What %(name)s sees") % {"name": member.user})

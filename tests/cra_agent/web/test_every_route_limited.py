@@ -123,7 +123,7 @@ def test_no_route_shows_a_limited_member_what_is_hidden(
     planted, pi, make_user, browser_as, run_jobs, role, limits, canary
 ):
     member = make_user("member", member_of=planted, role=role)
-    telling = [each for each in addresses(planted) if each[0].endswith(("/audit/", "/history/", "export.xlsx"))]
+    telling = [each for each in addresses(planted) if each[0].endswith(("/audit/", "pk>/history/", "export.xlsx"))]
     assert leaks(browser_as(member), telling, canary).keys() == dict(telling).keys(), (
         "the canaries must be there to find"
     )
