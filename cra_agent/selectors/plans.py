@@ -49,6 +49,15 @@ def plan_of(study: Study) -> Plan:
     return basis_of(study).plan
 
 
+def rule_problems(study: Study) -> dict[str, Text]:
+    """By rule id, why a rule in force has no answer whatever the records hold."""
+    if not Source.objects.filter(study_id=study.pk).exists():
+        return {}
+    basis = basis_of(study)
+    codes = basis.version_of
+    return {check.name: check.problems[0] for check in basis.plan.checks if check.problems and check.name in codes}
+
+
 def basis_of(study: Study) -> Basis:
     sources = Source.objects.filter(study_id=study.pk)
     design = sources.values_list(Cast("stored_design", TextField()), flat=True).first()

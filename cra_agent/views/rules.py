@@ -17,6 +17,7 @@ from cra_agent.forms import RuleFilter, UploadForm
 from cra_agent.models import RuleVersion
 from cra_agent.redcap.formats.quality_export import as_data_quality
 from cra_agent.selectors.data import design_of
+from cra_agent.selectors.plans import rule_problems
 from cra_agent.selectors.rules import all_versions, current_rules, listed_rules, rules_in_force
 from cra_agent.selectors.setup import setup_of
 from cra_agent.selectors.sight import seen_rules, sight_of
@@ -27,8 +28,12 @@ from cra_agent.views.support import study_page
 def rules(request: Request, pk: int) -> HttpResponse:
     study = workspace_or_404(request, Study, pk)
     sight, filters = sight_of(study, request.user), RuleFilter(request.GET)
+    listed, problems = listed_rules(seen_rules(all_versions(study), sight), **filters.chosen), rule_problems(study)
+    rows = [
+        (each, problems.get(each.rule.code) if each.state == RuleVersion.State.APPROVED else None) for each in listed
+    ]
     context = {
-        "page": page_of(request, listed_rules(seen_rules(all_versions(study), sight), **filters.chosen)),
+        "page": page_of(request, sorted(rows, key=lambda row: row[1] is None)),
         "filters": filters,
         "has_rules": seen_rules(all_versions(study), sight).exists(),
         "drafts": seen_rules(current_rules(study), sight).filter(state=RuleVersion.State.DRAFT).count(),
@@ -48,6 +53,8 @@ def rule(request: Request, pk: int, version_id: int) -> HttpResponse:
     context = {"version": version, "rule": version.definition, "history": [*history, (versions[-1], [])], **current}
     if version.state == RuleVersion.State.DRAFT and (in_force := current.get(RuleVersion.State.APPROVED)):
         context["changes"] = rule_parts.changes(in_force.definition, version.definition, design)
+    if version.state == RuleVersion.State.APPROVED:
+        context["problem"] = rule_problems(study).get(version.rule.code)
     return study_page(request, study, "rules/rule", **context)
 
 

@@ -6,6 +6,7 @@ from cra_agent.domain.design_diff import design_changes
 from cra_agent.engine.design import Design, Event, Field
 from cra_agent.engine.setup import Setup
 from cra_agent.pulling import pull
+from cra_agent.selectors.rules import approved_rules
 from tests.cra_agent.connection.conftest import DICTIONARY, RECORDS
 from tests.cra_agent.web.conftest import ADULT
 
@@ -91,6 +92,20 @@ def test_a_dictionary_change_is_a_diff_with_the_rules_that_it_breaks(sandbox, st
     sandbox.project.define("grade", required_field="y")
     pull(study)
     assert api.get("changes/").json()["results"][0]["broken_rules"] == {}
+
+
+def test_a_broken_rule_is_marked_among_the_rules_until_it_works_again(sandbox, study, api, page):
+    api.post("rules/", ADULT | {"id": "unharmed", "field": "onset", "require": "[onset] <> ''"})
+    api.post("rules/", ADULT)
+    own_page, reason = f"rules/{approved_rules(study).last().pk}/", "</span> The data dictionary has no field “age”."
+    sandbox.project.undefine("age")
+    pull(study)
+    listed = page("rules/")
+    assert listed.index(">adult<") < listed.index(reason) < listed.index(">unharmed<")
+    assert reason in page(own_page)
+    sandbox.project.define("age", form_name="intake", text_validation_type_or_show_slider_number="integer")
+    pull(study)
+    assert reason not in page("rules/") + page(own_page)
 
 
 def test_a_rule_that_loses_a_variable_of_the_set_up_is_broken_too(sandbox, study, pi, api):
