@@ -1,6 +1,8 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -54,6 +56,10 @@ def _read(request: Request, study: Study, form: UploadForm) -> Upload:
 def _store_and_check(request: Request, study: Study, read: Upload) -> HttpResponse:
     source = store_upload(study, by=request.user, upload=read)
     start_run(study, by=request.user)
-    # The receipt is asked for in the address, since a one-time message would go when the page reloads its results.
-    results = reverse("studies:findings", args=[study.pk], query={"uploaded": source.revision})
+    if set(request.FILES) == {"rules"}:
+        messages.success(request, gettext("Rules read from the file: %(number)s.") % {"number": len(read.rules)})
+        results = reverse("studies:rules", args=[study.pk])
+    else:
+        # The receipt is asked for in the address, since a one-time message would go when the page reloads its results.
+        results = reverse("studies:findings", args=[study.pk], query={"uploaded": source.revision})
     return HttpResponseClientRedirect(results) if request.htmx else redirect(results)

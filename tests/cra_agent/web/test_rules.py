@@ -1,5 +1,6 @@
 import pytest
 import yaml
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError
 
 from cra_agent.models import RuleVersion
@@ -89,3 +90,11 @@ def test_the_database_holds_one_approved_version(api, changes):
         setattr(version, name, value)
     with pytest.raises(IntegrityError):
         version.save()
+
+
+def test_a_file_of_rules_alone_leads_to_the_rules(api, study, pi, browser_as):
+    api.upload(dictionary=DICTIONARY, records=records("1,17,,"))
+    file = SimpleUploadedFile("rules.yaml", yaml.safe_dump([ADULT]).encode())
+    shown = browser_as(pi).post(f"/studies/{study.pk}/data/", {"rules": file}, follow=True)
+    assert shown.redirect_chain == [(f"/studies/{study.pk}/rules/", 302)]
+    assert "Rules read from the file: 1." in shown.text
