@@ -12,7 +12,7 @@ from core.models import Study
 from core.roles import Permission
 from core.text import Text
 from cra_agent.models import Schedule
-from cra_agent.models.schedule import MAX_CRON_LENGTH
+from cra_agent.models.schedule import CRON_PARTS, MAX_CRON_LENGTH
 from cra_agent.selectors.schedule import schedule_of
 
 TASK = "cra_agent.run_on_schedule"
@@ -41,7 +41,14 @@ def _check(schedule: Schedule) -> None:
     """The scheduler serves every study, and one expression that it cannot work out would stop it."""
     if schedule.time_zone not in available_timezones():
         raise InputError(Text("Give an IANA time zone, such as Asia/Shanghai."), field="time_zone")
-    unreadable = Text("Give five parts: minute, hour, day of the month, month and day of the week, as in 0 8 * * *.")
+    if len(schedule.cron.split()) != len(CRON_PARTS):
+        reason = Text("Give five parts: minute, hour, day of the month, month and day of the week, as in 0 8 * * *.")
+        raise InputError(reason, field="cron")
+    unreadable = Text(
+        "Use minutes 0-59, hours 0-23, days that the month has, months 1-12 and weekdays 0-6, where 0 is Sunday. "
+        "Type them in half-width characters, %(limit)s at most.",
+        limit=MAX_CRON_LENGTH,
+    )
     if len(schedule.cron) > MAX_CRON_LENGTH or not (schedule.cron.isascii() and schedule.cron.isprintable()):
         raise InputError(unreadable, field="cron")
     try:

@@ -57,6 +57,11 @@ def test_an_expression_that_cannot_be_kept_is_refused(api, cron):
     assert (refusal.status_code, refusal.json()["field"], PeriodicTask.objects.count()) == (400, "cron", 0)
 
 
+@pytest.mark.parametrize("cron", ["0 25 * * *", "0 8 * * 7", "０ ８ * * *"])
+def test_five_parts_with_a_wrong_value_are_told_which_values_are_allowed(api, cron):
+    assert "hours 0-23" in change(api, cron=cron).json()["detail"]
+
+
 def test_it_takes_a_real_zone_and_the_right_role(api, api_for):
     assert change(api, time_zone="Mars/Olympus").json()["field"] == "time_zone"
     assert change(api_for("coordinator"), enabled=True).status_code == 403
