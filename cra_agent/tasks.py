@@ -28,7 +28,7 @@ def run_checks(job: Job) -> None:
     qc.perform(run)
 
 
-@shared_task(name=TASK)
+@shared_task(name=TASK)  # type: ignore[untyped-decorator]
 def run_on_schedule(study_id: int) -> None:
     study = Study.objects.filter(id=study_id, schedule__enabled=True).first()
     if study and can_run(study):

@@ -35,7 +35,7 @@ DECISIONS = {"waive": waive_finding, "withdraw": withdraw_finding, "reopen": reo
 class ReadSerializer(serializers.Serializer[Read]):
     field = serializers.CharField()
     event = serializers.CharField(allow_null=True)
-    instance = serializers.IntegerField(allow_null=True)
+    instance = serializers.IntegerField(allow_null=True)  # type: ignore[assignment]
     value = serializers.CharField()
 
 

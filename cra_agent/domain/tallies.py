@@ -16,7 +16,7 @@ SIZES = ("subjects", "rows")
 
 
 class Tally(NamedTuple):
-    counts: Mapping[str, int]
+    counts: Mapping[Any, int]  # by outcome, or by its name once stored
     unevaluated: Sequence[Unevaluated]
 
     @property

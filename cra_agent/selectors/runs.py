@@ -56,7 +56,7 @@ def has_news(study: Study, *, after: int) -> bool:
 def triggered_in_vain(study: Study, now: datetime) -> list[InVain]:
     recent = QcRun.objects.filter(study_id=study.pk, cause=Cause.TRIGGER, started_at__gt=now - WINDOW)
     rows = recent.filter(brought_data=False, finished_at__isnull=False).values_list("started_at", "subjects")
-    return [InVain(started_at, overflowed=not subjects) for started_at, subjects in rows]
+    return [InVain(started_at, overflowed=not subjects) for started_at, subjects in rows if started_at]
 
 
 def counted_at(whole: QcRun, subjects: Sequence[str]) -> dict[datetime, list[str]]:
