@@ -114,7 +114,8 @@ class StudyFilter(admin.SimpleListFilter):
         return [(str(study.pk), study.name) for study in Study.visible_to(_user(request))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[RuleVersion]) -> QuerySet[RuleVersion]:
-        return queryset.filter(rule__study=self.value()) if self.value() in dict(self.lookup_choices) else queryset
+        chosen = self.value() or ""
+        return queryset.filter(rule__study=int(chosen)) if chosen in dict(self.lookup_choices) else queryset
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -174,10 +175,11 @@ class RuleAdmin(admin.ModelAdmin[RuleVersion]):
         obj.pk = saved.pk  # the admin goes on with `obj`
         obj.refresh_from_db()
 
-    def log_addition(self, *args: Any) -> Any:
+    def log_addition(self, *args: Any, **kwargs: Any) -> Any:
         """The audit trail has it."""
 
-    log_change = log_addition
+    def log_change(self, *args: Any, **kwargs: Any) -> Any:
+        """The audit trail has it."""
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         version = self.get_object(request, object_id)

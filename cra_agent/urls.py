@@ -37,7 +37,7 @@ from cra_agent.views import (
 from llm.knowledge.api import document_routes
 from llm.knowledge.views import DocumentPages
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("", studies.studies, name="list"),
     path("new/", studies.new, name="new"),
     path("<int:pk>/", studies.study, name="detail"),
