@@ -19,7 +19,7 @@ from cra_agent.selectors.suggestions import suggestions
 ACCEPTANCES = {"accept": accept_suggestion, "approve": approve_suggestion}
 
 
-class SuggestionSerializer(serializers.Serializer[Suggestion]):
+class SuggestedRuleSerializer(serializers.Serializer[Suggestion]):
     id = serializers.IntegerField()
     state = serializers.ChoiceField(Suggestion.State.values)
     rule = serializers.DictField(source="stored_definition", help_text="As proposed. Its `source` has the passage.")
@@ -44,7 +44,7 @@ class RejectionSerializer(serializers.Serializer[Any]):
 
 
 class SuggestionView(StudyView):
-    serializer_class = SuggestionSerializer
+    serializer_class = SuggestedRuleSerializer
 
     def suggestion(self) -> Suggestion:
         return get_object_or_404(suggestions(self.workspace, self.sight), pk=self.kwargs["suggestion_id"])
