@@ -16,6 +16,7 @@ from pathlib import Path
 import psycopg
 import pytest
 import redis
+from celery import Celery
 from django.conf import settings
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
@@ -87,6 +88,8 @@ class Installation(ExitStack):
         if settings.ON_POSTGRES:
             self.spawn("worker")
             self.spawn("beat")
+            with Celery(broker=self.env["REDIS_URL"], set_as_current=False) as client:
+                eventually(lambda: client.control.ping(timeout=0.5), "the worker")
 
     @property
     def setup_link(self):
