@@ -25,10 +25,11 @@ ENCODINGS = {
     "utf-16": _("Unicode text (UTF-16)"),
 }
 DATE_ORDERS = {"": _("Stop if it is unclear"), "dmy": _("Day first (31/12/2025)"), "mdy": _("Month first (12/31/2025)")}
+NOT_ZONES = {"Factory", "localtime"}  # files that some systems keep among the zones
 
 
 def time_zones() -> list[tuple[str, str]]:
-    return [(name, name) for name in sorted(available_timezones())]
+    return [(name, name) for name in sorted(available_timezones() - NOT_ZONES)]
 
 
 def upload_arguments(values: Mapping[str, Any]) -> dict[str, Any]:

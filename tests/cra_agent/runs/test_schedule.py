@@ -67,6 +67,10 @@ def test_it_takes_a_real_zone_and_the_right_role(api, api_for):
     assert change(api_for("coordinator"), enabled=True).status_code == 403
 
 
+def test_only_real_zones_are_offered(page):
+    assert [f'value="{zone}"' in page("runs/") for zone in ("Asia/Shanghai", "Factory")] == [True, False]
+
+
 def test_the_page_saves_it_or_keeps_what_was_typed(study, browser_as, pi):
     browser, values = browser_as(pi), {"enabled": "on", "cron": "15 6 * * *", "time_zone": "Asia/Shanghai"}
     assert browser.post(f"/studies/{study.pk}/runs/", values, follow=True).text.count(" 06:15") == 3
