@@ -51,9 +51,9 @@ def begin_judging(study: Study, *, by: Actor, judging: Judging) -> Change[None]:
 @action("verdict.store", Text("Asked the model about soft rules"), needs=Access.SYSTEM_ONLY)
 def store_verdict(study: Study, *, by: Actor, judging: Judging, asked: Unanswered, ruling: Ruling) -> Change[None]:
     """The call is on record, and `finish_judging` makes one audit entry for all."""
-    columns = ruling._asdict() | {"asked_at": timezone.now()}
-    problem = columns.pop("problem")
-    columns["stored_problem"] = problem and problem.to_json()
+    problem = ruling.problem
+    columns = ruling._asdict() | {"asked_at": timezone.now(), "stored_problem": problem and problem.to_json()}
+    del columns["problem"]
     Verdict.objects.update_or_create(columns, rule_version=asked.version, input_hash=input_hash(asked.question))
     study.judgings.filter(pk=judging.pk).update(asked=F("asked") + 1, failed=F("failed") + int(bool(problem)))
     return Change(None)

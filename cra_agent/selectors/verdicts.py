@@ -58,7 +58,8 @@ class StoredOpinions:
         for key, question in zip(hashes, questions, strict=True):
             verdict = stored.get(key)
             if version and not obstacle and (verdict is None or verdict.stored_problem):
-                self.unanswered[version.pk, key] = Unanswered(version, question, verdict and verdict.asked_at)
+                failed_at = verdict.asked_at if verdict else None
+                self.unanswered[version.pk, key] = Unanswered(version, question, failed_at)
         missing = Opinion(Outcome.UNKNOWN, obstacle or WAITING)
         return [stored[key].ruling.opinion if key in stored else missing for key in hashes]
 

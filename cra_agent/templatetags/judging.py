@@ -6,7 +6,6 @@ from django import template
 
 from core.language import say
 from core.models import Study
-from core.text import Text
 from cra_agent.domain.coverage import TITLES
 from cra_agent.domain.gaps import Gap
 from cra_agent.engine.rules import Rule
@@ -25,8 +24,8 @@ def cover_title(cover: str) -> str:
 
 
 @register.filter
-def template_description(rule: Rule) -> Text:
-    return TEMPLATES[rule.template].description
+def template_description(rule: Rule) -> str:
+    return say(TEMPLATES[rule.template].description)
 
 
 @register.inclusion_tag("cra_agent/judge/_models_view.html")
