@@ -1,6 +1,5 @@
 from collections.abc import Mapping
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +10,7 @@ from cra_agent import wording
 from cra_agent.domain.lifecycle import SELECTIONS, TITLES, FindingState
 from cra_agent.redcap.formats.choices import parse_missing_codes
 from cra_agent.redcap.formats.files import File
+from cra_agent.selectors.clock import zone_names
 from cra_agent.uploads import KINDS
 
 SEVERITIES = {code: say_later(title) for code, title in wording.SEVERITIES.items()}
@@ -25,11 +25,10 @@ ENCODINGS = {
     "utf-16": _("Unicode text (UTF-16)"),
 }
 DATE_ORDERS = {"": _("Stop if it is unclear"), "dmy": _("Day first (31/12/2025)"), "mdy": _("Month first (12/31/2025)")}
-NOT_ZONES = {"Factory", "localtime"}  # files that some systems keep among the zones
 
 
 def time_zones() -> list[tuple[str, str]]:
-    return [(name, name) for name in sorted(available_timezones() - NOT_ZONES)]
+    return [(name, name) for name in zone_names()]
 
 
 def upload_arguments(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 import json
 from typing import Any
-from zoneinfo import available_timezones
 
 from celery.schedules import ParseException
 from django.utils import timezone
@@ -13,6 +12,7 @@ from core.roles import Permission
 from core.text import Text
 from cra_agent.models import Schedule
 from cra_agent.models.schedule import CRON_PARTS, MAX_CRON_LENGTH
+from cra_agent.selectors.clock import zone_names
 from cra_agent.selectors.schedule import schedule_of
 
 TASK = "cra_agent.run_on_schedule"
@@ -39,7 +39,7 @@ def _described(schedule: Schedule) -> dict[str, Any]:
 
 def _check(schedule: Schedule) -> None:
     """The scheduler serves every study, and one expression that it cannot work out would stop it."""
-    if schedule.time_zone not in available_timezones():
+    if schedule.time_zone not in zone_names():
         raise InputError(Text("Give an IANA time zone, such as Asia/Shanghai."), field="time_zone")
     if len(schedule.cron.split()) != len(CRON_PARTS):
         reason = Text("Give five parts: minute, hour, day of the month, month and day of the week, as in 0 8 * * *.")

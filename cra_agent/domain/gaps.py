@@ -60,8 +60,8 @@ def find_gaps(
             return Gap.CHECK_GONE if target in evaluation.ownerless and target.subject in subjects else Gap.ROW_GONE
         if target not in evaluation.watched:
             return Gap.CHECK_GONE
-        if (field := design.by_name.get(target.field)) is None:  # such as a form's status
-            return Gap.UNDECIDED
+        if (field := design.by_name.get(target.field)) is None:
+            return Gap.UNDECIDED if target.field == f"{target.form}_complete" else Gap.CHECK_GONE
         if not exported.issuperset(_columns(field)):
             return Gap.NOT_EXPORTED
         blanks = (None, "0") if field.type == "checkbox" else (None,)

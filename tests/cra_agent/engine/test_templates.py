@@ -252,7 +252,7 @@ def test_a_rule_survives_being_stored():
 
 def test_a_run_on_one_subject_is_handed_the_whole_studys_statistics(monkeypatch):
     def build(context):
-        mean = context.statistic(lambda rows: rows["dose"].cast(float).mean())
+        mean = context.statistic(lambda rows: rows["dose"].cast(float).mean(), ["dose"])
         yield context.on_rows(
             context.design.by_name["dose"],
             lambda table: Assessment(table.numbers(Cell("dose")) <= mean.of(table), lambda _: Text.verbatim("High")),

@@ -63,7 +63,8 @@ def test_five_parts_with_a_wrong_value_are_told_which_values_are_allowed(api, cr
 
 
 def test_it_takes_a_real_zone_and_the_right_role(api, api_for):
-    assert change(api, time_zone="Mars/Olympus").json()["field"] == "time_zone"
+    for zone in ("Mars/Olympus", "Factory"):
+        assert change(api, time_zone=zone).json()["field"] == "time_zone"
     assert change(api_for("coordinator"), enabled=True).status_code == 403
 
 

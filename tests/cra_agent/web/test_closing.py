@@ -38,6 +38,15 @@ def test_a_finding_with_no_answer_says_why_and_is_not_healthy(api, page, files, 
     assert "Every check had an answer" not in page("unevaluated/")
 
 
+def test_a_rules_finding_says_that_its_variable_was_deleted(api):
+    api.post("rules/", ADULT)
+    api.check("1,12,5,")
+    without_age = "".join(line for line in DICTIONARY.splitlines(keepends=True) if not line.startswith("age,"))
+    api.upload(dictionary=without_age, records="record_id,phone,pulse\n1,5,\n")
+    api.check()
+    assert api.findings("gap", check="adult") == [("check_gone",)]
+
+
 def test_the_gap_follows_the_data(api):
     api.post("rules/", ADULT | {"require": "[age] > [pulse]"})
     api.check("1,40,,70")
