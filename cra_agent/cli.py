@@ -158,7 +158,7 @@ def _check(files: dict[str, File], options: argparse.Namespace) -> dict[str, Any
     setup = read_setup(files["setup"], export.design, options.encoding) if "setup" in files else None
     rules = read_rules(files["rules"], export.design, options.encoding) if "rules" in files else ()
     now = options.as_of or datetime.now()  # noqa: DTZ005 (REDCap's times are local and have no zone)
-    evaluation = evaluate(Plan(export.design, rules, setup), export.rows, now=now)
+    evaluation = evaluate(Plan(export.design, rules, setup), export.rows, now=now, with_reads=False)
     return {
         "study": export.counts,
         "findings": [finding_row(masked(failure, export.design), options.language) for failure in evaluation.failures],

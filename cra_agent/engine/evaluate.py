@@ -36,13 +36,14 @@ def evaluate(
     statistics: Mapping[str, Any] | None = None,
     lenses: Iterable[Lens] = (),
     opinions: Opinions = no_opinions,
+    with_reads: bool = True,
 ) -> Evaluation:
     """`now` is the study's local time, with no zone. `watch` names the targets whose outcome is wanted in any case.
 
     When the rows are not the whole study, hand over the `statistics` of an evaluation that saw it all, or else {}.
     """
     statistics = study_statistics(plan, rows) if statistics is None else statistics
-    tally = _Tally(plan, watch, lenses)
+    tally = _Tally(plan, watch, lenses, with_reads)
     for table, numbers in _sheets(plan, rows, now, statistics, opinions):
         tally.add(table, numbers)
     return tally.evaluation(dict(statistics))
@@ -73,7 +74,7 @@ def row_outcomes(
             found.update((row, (Outcome.PASS, why(row) if why else None)) for row in members(verdict.passed))
             for outcome, reasons in ((Outcome.UNKNOWN, verdict.unknown), (Outcome.ERROR, verdict.errors)):
                 found.update((row, (outcome, reason)) for reason, affected in reasons for row in members(affected))
-            for row, failure in _failures(table, check, verdict):
+            for row, failure in _failures(table, check, verdict, with_reads=False):
                 found[row] = Outcome.FAIL, failure.message
             asked = sorted(found)
             for row, read in zip(asked, _reads(table, check, verdict, asked), strict=True):
@@ -112,12 +113,13 @@ def _target(table: Sheet, check: Check, row: int) -> Target:
     return Target(check.name, table.places.subjects[row], event, instrument or field.form, instance, field.name)
 
 
-def _failures(table: Sheet, check: Check, verdict: Verdict) -> Iterator[tuple[int, Failure]]:
+def _failures(table: Sheet, check: Check, verdict: Verdict, with_reads: bool) -> Iterator[tuple[int, Failure]]:
     if not (rows := list(members(verdict.failed))):
         return
     values = [check.value(table, row) for row in rows]
     messages = map(verdict.describe, rows) if verdict.describe else check.messages(table, rows, values)
-    for row, value, message, read in zip(rows, values, messages, _reads(table, check, verdict, rows), strict=True):
+    reads: Sequence[tuple[Read, ...]] = _reads(table, check, verdict, rows) if with_reads else [()] * len(rows)
+    for row, value, message, read in zip(rows, values, messages, reads, strict=True):
         target, site = _target(table, check, row), table.places.sites[row]
         yield row, Failure(target, check.rule_class, check.severity, value, message, site, read)
 
@@ -140,8 +142,8 @@ def _slices(subjects: pl.Series, size: int) -> list[list[int]]:
 
 
 class _Tally:
-    def __init__(self, plan: Plan, watch: Iterable[Target], lenses: Iterable[Lens]) -> None:
-        self._checks = plan.checks
+    def __init__(self, plan: Plan, watch: Iterable[Target], lenses: Iterable[Lens], with_reads: bool) -> None:
+        self._checks, self._with_reads = plan.checks, with_reads
         self._watch: dict[Check, list[Target]] = defaultdict(list)
         self._ownerless: set[Target] = set()
         self._assign(watch)
@@ -170,7 +172,8 @@ class _Tally:
         for check in self._checks:
             verdict = check.judge(table)
             if verdict.failed:
-                self._failures += ((numbers[row], failure) for row, failure in _failures(table, check, verdict))
+                failures = _failures(table, check, verdict, self._with_reads)
+                self._failures += ((numbers[row], failure) for row, failure in failures)
             if check in self._watch:
                 self._answer_watch(table, check, verdict)
             verdicts.append((check, Verdict(verdict.passed, verdict.failed, verdict.unknown, verdict.errors)))
