@@ -51,6 +51,7 @@ class Relay:
     def _run(self) -> None:
         sequence = 0
         try:
+            connection.ensure_connection()  # while the model is still thinking
             while self._grown.wait():
                 self._grown.clear()
                 if self._ended.is_set():

@@ -1,7 +1,7 @@
 """Counts outcomes, and lists what had no answer: for the whole study, or for the part of it that someone sees."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from core.text import Text
 from cra_agent.engine.builtin import Hidden
@@ -12,11 +12,10 @@ from cra_agent.engine.verdicts import Check, Verdict
 
 
 class Count:
-    def __init__(self, checks: Iterable[Check], lens: Lens | None = None) -> None:
+    def __init__(self, checks: Sequence[Check], lens: Lens | None = None) -> None:
         self._lens = lens
-        self._reasons: dict[Check, dict[Text, int]] = {
-            check: dict.fromkeys(check.problems, 0) for check in checks if self._sees(check.name, check.field.name)
-        }
+        self._checks = [check for check in checks if self._sees(check.name, check.field.name)] if lens else checks
+        self._reasons: dict[Check, dict[Text, int]] = defaultdict(dict)
         self._misplaced: Counter[tuple[str, Text]] = Counter()
         self.counts: Counter[Outcome] = Counter()
 
@@ -26,14 +25,14 @@ class Count:
         seen = self._rows(table)
         passed = failed = unknown = errors = 0
         for check, verdict in verdicts:
-            if (reasons := self._reasons.get(check)) is None:
+            if self._lens and not self._sees(check.name, check.field.name):
                 continue
             passed += (verdict.passed & seen).bit_count()
             failed += (verdict.failed & seen).bit_count()
             for reason, rows in verdict.unknown:
-                unknown += _note(reasons, reason, rows & seen)
+                unknown += self._note(check, reason, rows & seen) if rows else 0
             for reason, rows in verdict.errors:
-                errors += _note(reasons, reason, rows & seen)
+                errors += self._note(check, reason, rows & seen)
         for name, why, rows in misplaced:
             if (count := (rows & seen).bit_count()) and self._sees(Hidden.name, name):
                 self._misplaced[name, why] += count
@@ -42,9 +41,10 @@ class Count:
 
     def unevaluated(self) -> list[Unevaluated]:
         listed: dict[tuple[str, str, Text], int] = defaultdict(int)  # a template may make several checks of one field
-        for check, reasons in self._reasons.items():
-            for reason, rows in reasons.items():
-                listed[check.field.name, check.name, reason] += rows
+        for check in self._checks:
+            if check.problems or check in self._reasons:
+                for reason, rows in (dict.fromkeys(check.problems, 0) | self._reasons[check]).items():
+                    listed[check.field.name, check.name, reason] += rows
         return [
             *(Unevaluated(*key, rows) for key, rows in listed.items()),
             *(Unevaluated(name, Hidden.name, why, rows) for (name, why), rows in self._misplaced.items()),
@@ -60,9 +60,9 @@ class Count:
         rows = row_set([row for row, site in enumerate(table.places.sites) if site in sites])
         return rows & ~sum(of_kind for (_, form), of_kind in table.places.by_kind.items() if form in forms)
 
-
-def _note(reasons: dict[Text, int], reason: Text | None, rows: RowSet) -> int:
-    count = rows.bit_count()
-    if reason and count:
-        reasons[reason] = reasons.get(reason, 0) + count
-    return count
+    def _note(self, check: Check, reason: Text | None, rows: RowSet) -> int:
+        count = rows.bit_count()
+        if reason and count:
+            reasons = self._reasons[check]
+            reasons[reason] = reasons.get(reason, 0) + count
+        return count

@@ -176,7 +176,9 @@ class _Tally:
                 self._failures += ((numbers[row], failure) for row, failure in failures)
             if check in self._watch:
                 self._answer_watch(table, check, verdict)
-            verdicts.append((check, Verdict(verdict.passed, verdict.failed, verdict.unknown, verdict.errors)))
+            if verdict.describe or verdict.origins:  # these hold columns, which need not outlive the check
+                verdict = Verdict(verdict.passed, verdict.failed, verdict.unknown, verdict.errors)
+            verdicts.append((check, verdict))
         misplaced = list(misplaced_values(table))
         for count in (self._count, *self._parts.values()):
             count.add(table, verdicts, misplaced)
